@@ -1,0 +1,42 @@
+import type {
+  Changes,
+  Exchanges,
+  ExchangesRequest,
+  ExportChunk,
+  ExportRequest,
+  Page,
+  PageRequest,
+  RemoveRequest,
+  RemoveResult,
+  ShowResult,
+  Stats,
+  StatsRequest,
+} from './queries'
+
+/** What the browser needs to know of the plugin. It is answered even when storage is failing. */
+export interface Settings {
+  readonly maxNoteBytes: number
+  /** Whether our controls take the place of the stock thumbs. */
+  readonly controls: boolean
+}
+
+/** Names an export in progress. One that is left alone for a minute is cancelled. */
+export interface ExportHandle {
+  readonly handle: string
+}
+
+/** The Remote `localFeedback`, also `ctx.localFeedback` in the host. Each method takes one `request`. */
+export interface LocalFeedbackRemote {
+  settings(request: object): Promise<Settings>
+  list(request: PageRequest): Promise<Page>
+  exchanges(request: ExchangesRequest): Promise<Exchanges>
+  show(request: { readonly id: number }): Promise<ShowResult>
+  delete(request: RemoveRequest): Promise<RemoveResult>
+  stats(request: StatsRequest): Promise<Stats>
+  exportStart(request: ExportRequest): Promise<ExportHandle>
+  /** Call until a chunk has the `report`. */
+  exportNext(request: ExportHandle): Promise<ExportChunk>
+  exportCancel(request: ExportHandle): Promise<{ readonly absent: true }>
+  /** A stream, so not on dsh 0.1. Its first item names no session and means that watching has begun. */
+  watch(request: object, signal: AbortSignal): AsyncIterable<Changes>
+}
