@@ -1,0 +1,6 @@
+import { chromium, GENERATIONS, installRelease } from '../../scripts/harness/index.mjs'
+
+/** Downloads everything before the first test, whose time limit would otherwise have to cover it. */
+export async function setup() {
+  await Promise.all([chromium(), ...GENERATIONS.map(installRelease)])
+}

@@ -1,0 +1,67 @@
+import { cp, mkdir, mkdtemp, realpath, rename, rm, writeFile } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { execa } from 'execa'
+import { cached } from './cache.mjs'
+import { installRelease } from './releases.mjs'
+import { packTarball } from './tarball.mjs'
+import { toolEnvironment } from './tools.mjs'
+
+async function runPluginCommand(generation, homePath, args) {
+  const { command } = await installRelease(generation)
+  const env = { ...(await toolEnvironment()), DSH_HOME: homePath, DSH_TELEMETRY_DISABLED: '1' }
+  return execa(command, ['plugin', '--profile', 'web', ...args], { cwd: homePath, env, extendEnv: false })
+}
+
+/** A home with our tarball installed, kept for copying, which is much quicker than installing again. */
+async function installedTemplate(generation) {
+  const [release, tarball] = await Promise.all([installRelease(generation), packTarball()])
+  return cached(`homes/${release.name}-${tarball.key}`, (folder) =>
+    runPluginCommand(generation, folder, ['add', tarball.path]),
+  )
+}
+
+/** A scratch `DSH_HOME` and a workspace, outside the checkout so that nothing resolves from our modules. */
+export class Home {
+  /**
+   * @param {import('./releases.mjs').Generation} generation
+   * @param {{ stock?: boolean }} [options] `stock` leaves our package out.
+   */
+  static async create(generation, { stock = false } = {}) {
+    const home = new Home(generation, await realpath(await mkdtemp(join(tmpdir(), 'dsh-local-feedback-'))))
+    await Promise.all([mkdir(home.profile, { recursive: true }), mkdir(home.workspace)])
+    if (!stock) {
+      const template = join(await installedTemplate(generation), 'profiles/web')
+      await cp(template, home.profile, { recursive: true, verbatimSymlinks: true })
+    }
+    return home
+  }
+
+  constructor(generation, scratch) {
+    this.generation = generation
+    /** Holds everything below, and stands in for the user's home folder. */
+    this.scratch = scratch
+    this.workspace = join(scratch, 'workspace')
+    this.path = join(scratch, 'home')
+    this.profile = join(this.path, 'profiles/web')
+    this.sessions = join(this.path, 'sessions')
+    this.database = join(this.path, 'local-feedback/feedback.sqlite3')
+    this.installedPackage = join(this.profile, 'node_modules/dsh-local-feedback')
+  }
+
+  /** Runs `dsh plugin --profile web ...args` on this home. */
+  plugin(...args) {
+    return runPluginCommand(this.generation, this.path, args)
+  }
+
+  /** Replaces the user's own patch file, which a running host reloads. */
+  async configure(patches) {
+    const draft = join(this.scratch, 'cordis.patch.yml')
+    await writeFile(draft, JSON.stringify(patches))
+    await rename(draft, join(this.profile, 'cordis.patch.yml'))
+  }
+
+  remove() {
+    return rm(this.scratch, { recursive: true, force: true, maxRetries: 3 })
+  }
+}

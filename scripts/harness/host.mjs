@@ -1,0 +1,202 @@
+import { spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
+import { writeFile } from 'node:fs/promises'
+import { basename, join } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
+import { Home } from './home.mjs'
+import { startModel } from './model.mjs'
+import { installRelease } from './releases.mjs'
+import { RemoteClient } from './remote.mjs'
+import { toolEnvironment } from './tools.mjs'
+
+const BOOT_TIMEOUT_MS = 90_000
+
+const inHost = (file) => join(import.meta.dirname, 'in-host', file)
+
+/**
+ * @typedef {object} BootOptions
+ * @property {object} [config] The configuration of our row.
+ * @property {object[]} [patches] Cordis patches, applied last.
+ * @property {string[]} [plugins] Absolute paths of further plugins.
+ * @property {boolean} [plainLogs] Store session logs uncompressed.
+ * @property {{ url: string }} [collector] Leave telemetry at the host's default, aimed at this collector.
+ * @property {Record<string, string>} [env]
+ * @property {number} [port] By default a free one.
+ */
+
+/** A real `dsh web` process on a scratch home, talking to a mock model. */
+export class Host {
+  /** Everything that the current or last process printed. */
+  output = ''
+  #options
+  #owned
+  #process
+  #ended
+  #awaited = new Map()
+
+  /**
+   * Boots a host. `dispose` also removes the home and the model, unless they were passed in.
+   * @param {import('./releases.mjs').Generation} generation
+   * @param {BootOptions & { stock?: boolean, home?: Home, model?: object }} [options]
+   */
+  static async start(generation, { stock, home, model, ...options } = {}) {
+    const host = new Host()
+    host.generation = generation
+    host.home = home ?? (await Home.create(generation, { stock }))
+    host.model = model ?? (await startModel())
+    host.#owned = { home: !home, model: !model }
+    try {
+      await host.boot(options)
+    } catch (error) {
+      await host.dispose()
+      throw error
+    }
+    return host
+  }
+
+  get pid() {
+    return this.#process.pid
+  }
+
+  /**
+   * Starts the process, with the options of the last boot except for those given.
+   * @param {BootOptions} [changes]
+   */
+  async boot(changes) {
+    this.#options = { ...this.#options, ...changes }
+    const { command } = await installRelease(this.generation)
+    const patchFile = join(this.home.scratch, `patch-${randomUUID()}.yml`)
+    await writeFile(patchFile, JSON.stringify(this.#patches()))
+
+    const args = ['web', '--patch', patchFile, '--no-open', '--port', String(this.#options.port ?? 0)]
+    const env = await this.#environment()
+    this.output = ''
+    this.#process = spawn(command, args, {
+      cwd: this.home.workspace,
+      env,
+      stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+    })
+    this.#ended = once(this.#process, 'close').finally(() => this.#abandonAwaited())
+    this.#process.on('message', (message) => this.#settle(message))
+    for (const stream of [this.#process.stdout, this.#process.stderr]) {
+      stream.setEncoding('utf8').on('data', (text) => this.#printed(text))
+    }
+
+    const deadline = setTimeout(() => this.kill(), BOOT_TIMEOUT_MS)
+    const [url] = await Promise.all([this.#expect('url'), this.#expect('ready')]).finally(() =>
+      clearTimeout(deadline),
+    )
+    /** What the host printed; opening it logs a browser in. */
+    this.url = url
+    this.remote = await RemoteClient.connect(url)
+    this.feedback = this.remote.namespace('messageFeedback')
+  }
+
+  /** Shuts down cleanly and gives the exit code. */
+  async stop(signal = 'SIGTERM') {
+    this.#process?.kill(signal)
+    return (await this.#ended)?.[0]
+  }
+
+  kill() {
+    return this.stop('SIGKILL')
+  }
+
+  /**
+   * Stops, then boots on the same port so that open pages can reconnect.
+   * @param {BootOptions} [changes]
+   */
+  async restart(changes) {
+    await this.stop()
+    await this.boot({ port: Number(new URL(this.url).port), ...changes })
+  }
+
+  async dispose() {
+    await this.stop()
+    if (this.#owned.model) await this.model.close()
+    if (this.#owned.home) await this.home.remove()
+  }
+
+  /**
+   * Runs an arrow function inside the host. It travels as source, so it can capture nothing;
+   * the argument and the result travel as JSON.
+   * @param {(ctx: any, argument: any, tools: { state: object, load: (specifier: string) => Promise<any> }) => unknown} task
+   */
+  run(task, argument) {
+    const id = randomUUID()
+    const answer = this.#expect(id)
+    this.#process.send(
+      { id, source: String(task), argument },
+      (error) => error && this.#settle({ id, error }),
+    )
+    return answer
+  }
+
+  /** Like `run`, for the export `name` of the module at `url`, which may import others. */
+  runExport(url, name, argument) {
+    return this.run(
+      async (ctx, call, tools) => (await tools.load(call.url))[call.name](ctx, call.argument, tools),
+      {
+        url,
+        name,
+        argument,
+      },
+    )
+  }
+
+  #patches() {
+    const { config, patches = [], plugins = [], plainLogs } = this.#options
+    const shimmed = this.generation === '0.2'
+    const inserted = [inHost('probe.mjs'), ...(shimmed ? [inHost('workspace-shim.mjs')] : []), ...plugins]
+    return [
+      { insert: inserted.map((path) => ({ id: basename(path, '.mjs'), name: path })) },
+      shimmed && { id: 'workspace-controller', disabled: true },
+      plainLogs && {
+        id: 'session-persistence-jsonl',
+        config: { root: this.home.sessions, compression: 'none' },
+      },
+      config && { id: 'local-feedback', config },
+      ...patches,
+    ].filter(Boolean)
+  }
+
+  async #environment() {
+    const { collector, env } = this.#options
+    return {
+      ...(await toolEnvironment()),
+      HOME: this.home.scratch,
+      TMPDIR: this.home.scratch,
+      DSH_HOME: this.home.path,
+      DEEPSEEK_BASE_URL: this.model.url,
+      DEEPSEEK_API_KEY: 'not-a-key',
+      ...(collector
+        ? { DSH_TELEMETRY_OTLP_URL: `${collector.url}/v1/logs` }
+        : { DSH_TELEMETRY_DISABLED: '1' }),
+      ...env,
+    }
+  }
+
+  #printed(text) {
+    this.output += stripVTControlCharacters(text)
+    if (!this.#awaited.has('url')) return
+    const url = /dsh web: (http\S+)\s/.exec(this.output)?.[1]
+    if (url) this.#settle({ id: 'url', value: url })
+  }
+
+  #expect(id) {
+    return new Promise((resolve, reject) => this.#awaited.set(id, { resolve, reject }))
+  }
+
+  #settle({ id, value, error }) {
+    const awaited = this.#awaited.get(id)
+    this.#awaited.delete(id)
+    if (error) awaited?.reject(Object.assign(new Error(error.message), error))
+    else awaited?.resolve(value)
+  }
+
+  #abandonAwaited() {
+    const error = { message: `dsh ${this.generation} ended. It printed:\n${this.output}` }
+    for (const id of this.#awaited.keys()) this.#settle({ id, error })
+  }
+}

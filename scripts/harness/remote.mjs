@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto'
+
+/** Calls a host's Remotes over HTTP, as its web app does. */
+export class RemoteClient {
+  /** @param {string} url What the host printed. On 0.2 it holds a token that buys the login cookie. */
+  static async connect(url) {
+    const response = await fetch(url, { redirect: 'manual' })
+    await response.body?.cancel()
+    const cookies = response.headers.getSetCookie().map((cookie) => cookie.split(';')[0])
+    return new RemoteClient(new URL(url).origin, cookies.join('; '))
+  }
+
+  constructor(origin, cookie) {
+    this.origin = origin
+    this.cookie = cookie
+  }
+
+  /** A logged-in `fetch` of a path on the host. */
+  fetch(path, init = {}) {
+    return fetch(this.origin + path, { ...init, headers: { cookie: this.cookie, ...init.headers } })
+  }
+
+  /** Posts a bare payload and gives the transport's result: `{ ok, value }` or `{ ok, error }`. */
+  async post(method, payload) {
+    const response = await this.fetch(`/api/${method}`, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),
+    })
+    if (!response.ok) throw new Error(`${method}: HTTP ${response.status} ${await response.text()}`)
+    return (await response.json()).result
+  }
+
+  /** Sends `request` to a method such as `messageFeedback/put` and gives the transport's result. */
+  send(method, request) {
+    return this.post(method, { args: { request } })
+  }
+
+  /** Like `send`, but gives what the method returned, and rejects if it did. */
+  async call(method, request) {
+    return unwrap(await this.send(method, request))
+  }
+
+  /** The methods of one Remote as functions: `namespace('messageFeedback').put(request)`. */
+  namespace(name) {
+    const method = (_, key) =>
+      key === 'then' ? undefined : (request) => this.call(`${name}/${key}`, request)
+    return new Proxy({}, { get: method })
+  }
+}
+
+/** The value of an `{ ok, value }` result. Throws its `error`, with the code, if it has none. */
+export function unwrap(result) {
+  if (result.ok) return result.value
+  throw Object.assign(new Error(result.error.code), result.error)
+}

@@ -1,0 +1,61 @@
+import { delimiter, dirname, join } from 'node:path'
+import { execa } from 'execa'
+import which from 'which'
+import { cached, cacheRoot } from './cache.mjs'
+
+const PNPM = 'pnpm@11'
+
+const onPath = (program) => which(program, { nothrow: true })
+
+async function fromCondaForge(program, spec, remedy) {
+  const folder = await cached(program, async (prefix) => {
+    if (!(await onPath('micromamba'))) throw new Error(`${remedy}, or install micromamba to have it fetched.`)
+    console.error(`Installing ${spec} from conda-forge into .cache/`)
+    await execa('micromamba', ['create', '-y', '-p', join(prefix, 'env'), '-c', 'conda-forge', spec])
+  })
+  return join(folder, 'env/bin', program)
+}
+
+/** A Node that dsh runs on (22.19 or later, but not 23). */
+export async function hostNode() {
+  const node = await onPath('node')
+  const [major, minor] = (await execa(node, ['-p', 'process.versions.node'])).stdout.split('.').map(Number)
+  if (major >= 24 || (major === 22 && minor >= 19)) return node
+  return fromCondaForge('node', 'nodejs=24', 'dsh needs Node 22.19 or later: put one on PATH')
+}
+
+/** The path of actionlint. */
+export async function actionlint() {
+  return (await onPath('actionlint')) ?? fromCondaForge('actionlint', 'actionlint', 'Put actionlint on PATH')
+}
+
+/** The path of Chromium: `CHROMIUM_PATH`, else the one on PATH, else Debian's when we may install it. */
+export async function chromium() {
+  if (process.env.CHROMIUM_PATH) return process.env.CHROMIUM_PATH
+  const names = ['google-chrome', 'chromium', 'chromium-browser']
+  const found = (await Promise.all(names.map(onPath))).find(Boolean)
+  if (found) return found
+  if (process.getuid?.() !== 0 || !(await onPath('apt-get'))) {
+    throw new Error('The browser tests need Chromium or Chrome: put one on PATH, or set CHROMIUM_PATH.')
+  }
+  // apt installs outside the cache, so a marker there could outlive the program. apt has its own lock.
+  console.error('Installing Chromium with apt')
+  const apt = execa({ env: { DEBIAN_FRONTEND: 'noninteractive' } })
+  await apt`apt-get update`
+  await apt`apt-get -o DPkg::Lock::Timeout=600 install -y --no-install-recommends chromium`
+  return which('chromium')
+}
+
+/** This process's environment without any dsh settings, and with the host's Node and pnpm first on PATH. */
+export async function toolEnvironment() {
+  const pnpm = await cached('pnpm', (folder) => execa('npm', ['install', '--prefix', folder, PNPM]))
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(DSH_|DEEPSEEK_|OTEL_|NODE_(OPTIONS|ENV|PATH)$)/.test(name),
+  )
+  return {
+    ...Object.fromEntries(inherited),
+    PATH: [join(pnpm, 'node_modules/.bin'), dirname(await hostNode()), process.env.PATH].join(delimiter),
+    pnpm_config_store_dir: join(cacheRoot, 'pnpm-store'),
+    pnpm_config_update_notifier: 'false',
+  }
+}

@@ -1,0 +1,25 @@
+import { defineConfig } from 'vitest/config'
+
+const suite = (name, settings) => ({
+  extends: true,
+  test: { name, include: [`__test__/${name}/**/*.test.mjs`], ...settings },
+})
+
+const onRealHosts = {
+  globalSetup: '__test__/support/install-hosts.mjs',
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  expect: { poll: { timeout: 20_000 } },
+}
+
+export default defineConfig({
+  test: {
+    // Vite would rewrite the imports of functions that the harness sends into a host as source.
+    server: { deps: { external: [/\/scripts\/harness\//, /\/dist\//] } },
+    projects: [
+      suite('addon', { testTimeout: 30_000 }),
+      suite('hosts', onRealHosts),
+      suite('browser', onRealHosts),
+    ],
+  },
+})
