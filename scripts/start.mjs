@@ -1,0 +1,29 @@
+/** `npm start [-- --host 0.2]`: the package in a real dsh, on a scratch home with a mock model. */
+import { parseArgs } from 'node:util'
+import { installAndBuild } from './steps.mjs'
+
+const { values } = parseArgs({ options: { host: { type: 'string', default: '0.1' } } })
+
+installAndBuild()
+const { Host, startModel } = await import('./harness/index.mjs')
+const { holdSampleConversation, STANDING_REPLY } = await import('./sample-conversation.mjs')
+
+// Ctrl-C arrives twice, from the terminal and from npm, and the second must not cut the clean-up short.
+const interrupted = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve))
+
+const model = await startModel({ fallback: () => STANDING_REPLY })
+const host = await Host.start(values.host, { model })
+try {
+  await holdSampleConversation(host)
+  console.log(`
+dsh ${values.host} is running with dsh-local-feedback. Open the sample conversation and rate an answer:
+
+  ${host.url}
+
+Its scratch home is ${host.home.path}
+Ctrl-C stops the host and removes that home.`)
+  await interrupted
+} finally {
+  await host.dispose()
+  await model.close()
+}
