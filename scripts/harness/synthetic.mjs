@@ -5,14 +5,26 @@ import { randomUUID } from 'node:crypto'
 export const SYNTHETIC_SESSIONS = new URL('in-host/synthetic-sessions.mjs', import.meta.url).href
 
 /**
- * @typedef {{ id?: string, reasoning?: string, text?: string, tool?: { command: string, output: string } }} Step
- *   One answer. With no reasoning, text or tool it is a usage-only record.
+ * @typedef {object} Step One answer. With no reasoning, text or tool it is a usage-only record.
+ * @property {string} [id]
+ * @property {string} [reasoning]
+ * @property {string} [text]
+ * @property {{ command: string, output: string }} [tool]
+ * @property {boolean} [replaces] Takes the place of the message before it. Only 0.1 allows that.
+ *
+ * @typedef {object} Turn
+ * @property {string} question
+ * @property {Step[]} steps
+ * @property {string} [model]
+ * @property {boolean} [compacts] The question takes the place of everything before it, as a summary does.
+ *
  * @typedef {object} Content
  * @property {number} [messages] How many seeded answers to write; 1 by default.
- * @property {{ question: string, steps: Step[], model?: string }[]} [turns] Written in place of seeded ones.
+ * @property {Turn[]} [turns] Written in place of seeded ones.
  * @property {string} [provider]
  * @property {string} [model]
  * @property {boolean} [flush] `false` skips the checkpoints: quicker, and a live session stays unflushed.
+ *
  * @typedef {{ sessionId: string, questionIds: string[], messageIds: string[] }} Written
  */
 

@@ -59,7 +59,7 @@ export class TurnWriter {
   }
 
   /** Flushes where the agent loop does, since each flush makes one frame of the log. */
-  async write({ question, steps }, { provider, model, flush }) {
+  async write({ question, compacts, steps }, { provider, model, flush }) {
     const checkpoint = flush ? this.flush : () => {}
     const turn = ++this.#turn
     const questionId = this.random.uuid()
@@ -69,7 +69,7 @@ export class TurnWriter {
     for (const [index, step] of steps.entries()) {
       const at = { turn, step: index + 1 }
       this.session.append('step/start', at)
-      if (index === 0) this.#question(questionId, question)
+      if (index === 0) this.#question(questionId, question, compacts)
       await checkpoint()
       const call = step.tool && this.#toolCall(step.tool)
       messageIds.push(this.#answer(at, step, call, { kind: 'model', provider, model }))
@@ -81,9 +81,16 @@ export class TurnWriter {
     return { questionId, messageIds }
   }
 
-  #question(id, text) {
+  #question(id, text, compacts) {
     const message = { id, role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } }
-    this.session.append('user/message', message, { surfaceOp: 'append' })
+    const placement = compacts ? this.#replacing([...this.session.surface.nodes]) : { surfaceOp: 'append' }
+    this.session.append('user/message', message, placement)
+  }
+
+  #replacing(seqs) {
+    const [start, end] = [seqs[0], seqs.at(-1)]
+    const range = this.session.header.version === 0 ? { start, end } : { startSeq: start, endSeq: end }
+    return { surfaceOp: { op: 'replace', ...range }, sourceEventSeqs: seqs }
   }
 
   #toolCall({ command }) {
@@ -95,7 +102,7 @@ export class TurnWriter {
     }
   }
 
-  #answer(at, { id = this.random.uuid(), reasoning, text }, call, source) {
+  #answer(at, { id = this.random.uuid(), reasoning, text, replaces }, call, source) {
     const content = [
       reasoning && { type: 'reasoning', text: reasoning },
       text && { type: 'text', text },
@@ -105,8 +112,10 @@ export class TurnWriter {
     const chunks = [...streamedChunks(content, usage)]
     const data = { ...at, message: { id, role: 'assistant', content, source }, usage }
 
-    // 0.2 keeps an answer's chunks inside its event; 0.1 logs each as an event of its own.
-    if (this.llm.AssistantStreamAccumulator) {
+    if (replaces) {
+      this.session.append('assistant/message', data, this.#replacing(this.session.surface.nodes.slice(-1)))
+    } else if (this.llm.AssistantStreamAccumulator) {
+      // 0.2 keeps an answer's chunks inside its event; 0.1 logs each as an event of its own.
       const stream = new this.llm.AssistantStreamAccumulator()
       for (const chunk of chunks) stream.push({ time: Date.now(), chunk })
       this.session.append(

@@ -1,0 +1,4 @@
+import { MessageFeedbackService } from 'dsh-local-feedback'
+import rate from './rate.cjs'
+
+await rate(MessageFeedbackService, 'import')

@@ -1,0 +1,4 @@
+const { MessageFeedbackService } = require('dsh-local-feedback')
+const rate = require('./rate.cjs')
+
+void rate(MessageFeedbackService, 'require')
