@@ -1,0 +1,106 @@
+/** Tells this tab which sessions' ratings may have changed. It never polls. */
+import type { Changes } from '../queries'
+import type { LocalFeedbackRemote } from '../remote-api'
+import type { HostContext } from './host'
+import type { Dispose } from './model/store'
+
+/** `null` means that anything may have changed. */
+type Listener = (sessionIds: Changes['sessionIds']) => void
+type Watcher = Pick<LocalFeedbackRemote, 'watch'>
+
+const FIRST_RETRY_MS = 500
+const LAST_RETRY_MS = 30_000
+
+const schema = { parse: (value: unknown) => value }
+const codec = { mode: 'strict', typeSymbol: 'dsh-local-feedback#Json', schema, create: () => schema }
+const WATCH = {
+  id: 'dsh-local-feedback#localFeedback/watch',
+  service: 'localFeedback',
+  namespace: 'localFeedback',
+  method: 'watch',
+  mode: 'stream',
+  invocation: { kind: 'direct' },
+  parameters: [{ name: 'request', wire: 'request', source: 'json', codec }],
+  cancellation: { parameter: 'signal' },
+  result: codec,
+}
+
+/** Follows the host's stream. While there is none, other tabs and regaining focus stand in for it. */
+export class ChangeFeed {
+  readonly #listeners = new Set<Listener>()
+  readonly #tabs = new BroadcastChannel('dsh-local-feedback')
+  readonly #lifetime = new AbortController()
+  #watcher: Watcher | undefined
+  #stream: AbortController | undefined
+  #streaming = false
+
+  constructor(ctx: HostContext) {
+    const { signal } = this.#lifetime
+    ctx.effect(() => () => {
+      this.#lifetime.abort()
+      this.#stream?.abort()
+      this.#tabs.close()
+    })
+
+    const standIn: Listener = (sessionIds) => {
+      if (!this.#streaming) this.#emit(sessionIds)
+    }
+    this.#tabs.addEventListener('message', ({ data }: MessageEvent<string>) => standIn([data]))
+    window.addEventListener('focus', () => standIn(null), { signal })
+    ctx.on('connection/reset', () => {
+      if (!this.#watcher) this.#emit(null)
+      else if (!this.#streaming) void this.#watch(this.#watcher)
+    })
+
+    if (ctx.remote.$stream) {
+      this.#mount(ctx).catch((error) => console.error('dsh-local-feedback has no live updates.', error))
+    }
+  }
+
+  subscribe(listener: Listener): Dispose {
+    this.#listeners.add(listener)
+    return () => this.#listeners.delete(listener)
+  }
+
+  tellOtherTabs(sessionId: string): void {
+    if (!this.#lifetime.signal.aborted) this.#tabs.postMessage(sessionId)
+  }
+
+  tellAllTabs(sessionId: string): void {
+    this.tellOtherTabs(sessionId)
+    this.#emit([sessionId])
+  }
+
+  #emit(sessionIds: Changes['sessionIds']) {
+    for (const listener of this.#listeners) listener(sessionIds)
+  }
+
+  async #mount(ctx: HostContext) {
+    await ctx.remote.$mount({ package: 'dsh-local-feedback', descriptors: [WATCH] })
+    this.#watcher = ctx.get('remote.localFeedback') as Watcher
+    await this.#watch(this.#watcher)
+  }
+
+  /** Keeps a stream open until the next call: one also ends when our server plugin is reconfigured. */
+  async #watch(watcher: Watcher) {
+    this.#stream?.abort()
+    const { signal } = (this.#stream = new AbortController())
+    let retryMs = FIRST_RETRY_MS
+    while (!signal.aborted && !this.#lifetime.signal.aborted) {
+      try {
+        for await (const { sessionIds } of watcher.watch({}, signal)) {
+          // Whatever happened before the first item went unseen.
+          this.#emit(this.#streaming ? sessionIds : null)
+          this.#streaming = true
+          retryMs = FIRST_RETRY_MS
+        }
+      } catch (error) {
+        if (signal.aborted) return
+        console.debug('dsh-local-feedback lost its stream of changes.', error)
+      }
+      this.#streaming = false
+      await new Promise((resolve) => setTimeout(resolve, retryMs))
+      retryMs = Math.min(2 * retryMs, LAST_RETRY_MS)
+    }
+  }
+}
