@@ -1,0 +1,16 @@
+//! The Node addon, and the only code that knows of napi. It converts and decides nothing.
+//! Methods are plain functions that admit a call on the JavaScript thread and then spawn it.
+
+mod callbacks;
+mod library;
+mod reply;
+mod service;
+
+use napi_derive::napi;
+
+/// Runs the command line on this thread, and returns its exit code.
+#[napi(catch_unwind)]
+#[allow(dead_code, reason = "napi registers it only outside test builds")]
+pub fn run_cli(args: Vec<String>) -> i32 {
+    crate::cli::run(args)
+}

@@ -1,0 +1,145 @@
+//! The command line. Results go to standard output; progress, summaries and errors to standard error.
+
+mod review;
+mod terminal;
+mod transfer;
+mod upkeep;
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand};
+
+use self::terminal::Terminal;
+use crate::export::ExportRequest;
+use crate::feedback::Millis;
+use crate::home::Home;
+use crate::query::{Library, StatsRequest};
+use crate::{Fault, Result};
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    Usage = 2,
+    NeedsAttention = 3,
+    NotFound = 4,
+}
+
+impl Exit {
+    fn attention_if(needed: bool) -> Self {
+        if needed { Self::NeedsAttention } else { Self::Done }
+    }
+}
+
+/// Review, export and look after the ratings that dsh keeps on this machine
+#[derive(Parser)]
+#[command(name = "dsh-local-feedback", version, max_term_width = 100)]
+#[command(
+    after_help = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but see the report, 4 no such rating"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print JSON, one object a line
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(flatten)]
+    home: Home,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List ratings, newest first
+    List(review::ListArgs),
+    /// Show one rating with its question, its answer and its history
+    Show {
+        /// From the first column of `list`
+        id: i64,
+    },
+    /// Erase one rating and its history
+    Delete {
+        /// From the first column of `list`
+        id: i64,
+    },
+    /// Count ratings, with the positive share and its 95% interval
+    Stats(StatsRequest),
+    /// Write ratings or a dataset
+    Export {
+        /// Write this file, all or nothing, instead of standard output
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        request: ExportRequest,
+    },
+    /// Merge a jsonl export or a stock sidecar; without FILE, all that the stock plugin stored in the home
+    Import { file: Option<PathBuf> },
+    /// Copy the database to a new file, even while hosts write to it
+    Backup { file: PathBuf },
+    /// Bring back what a backup holds, keeping later changes
+    Restore { file: PathBuf },
+    /// Check the database, and find ratings whose session or message is gone
+    Check,
+    /// List the ratings whose session or message is gone
+    Prune {
+        /// Erase them
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+/// Runs the command in `args`, which leaves out the program's name, and returns its exit code.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> i32 {
+    let program = OsString::from("dsh-local-feedback");
+    let cli = match Cli::try_parse_from([program].into_iter().chain(args.into_iter().map(Into::into))) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code();
+        }
+    };
+    let terminal = Terminal::new(cli.json);
+    let exit = match open_and_run(cli, &terminal) {
+        Ok(exit) => exit,
+        // Whoever was reading has what they wanted, as with `| head`.
+        Err(Fault::Io { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => Exit::Done,
+        Err(fault) => {
+            terminal.fail(fault.code(), &fault.to_string());
+            if matches!(fault, Fault::Invalid(_)) { Exit::Usage } else { Exit::Failed }
+        }
+    };
+    exit as i32
+}
+
+fn open_and_run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build();
+    runtime.map_err(Fault::io("cannot start"))?.block_on(async {
+        let library = cli.home.library()?;
+        let exit = dispatch(cli, &library, terminal).await;
+        library.close().await;
+        exit
+    })
+}
+
+async fn dispatch(cli: Cli, library: &Arc<Library>, terminal: &Terminal) -> Result<Exit> {
+    match cli.command {
+        Command::List(args) => review::list(library, args, terminal),
+        Command::Show { id } => review::show(library, id, terminal),
+        Command::Delete { id } => review::delete(library, id, terminal).await,
+        Command::Stats(request) => review::stats(library, &request, terminal),
+        Command::Export { output, request } => {
+            transfer::export(library, &request, output.as_deref(), terminal)
+        }
+        Command::Import { file } => transfer::import(library, file.as_deref(), &cli.home, terminal).await,
+        Command::Backup { file } => transfer::backup(library, &file, terminal),
+        Command::Restore { file } => transfer::restore(library, &file, terminal).await,
+        Command::Check => upkeep::check(library, terminal),
+        Command::Prune { yes } => upkeep::prune(library, yes, terminal).await,
+    }
+}
+
+fn now() -> Millis {
+    jiff::Timestamp::now().as_millisecond()
+}

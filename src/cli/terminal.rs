@@ -1,0 +1,127 @@
+//! All that the command line prints passes through here, so no stored text can steer a terminal.
+
+use std::borrow::Cow;
+use std::io::{self, IsTerminal, Write};
+use std::sync::LazyLock;
+
+use console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use regex::{Captures, Regex};
+use serde::Serialize;
+
+use crate::{Fault, Result, wire};
+
+/// The last column keeps this much room, even if lines then wrap.
+const MIN_LAST_COLUMN: usize = 20;
+
+pub struct Terminal {
+    pub json: bool,
+    /// Of standard output, if that is a terminal.
+    width: Option<usize>,
+}
+
+/// Spells out control characters, but for line breaks and tabs, and those that reorder text.
+/// The spelling is JSON's, so JSON keeps its meaning.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    static UNSAFE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\r\n|[\x00-\x08\x0B-\x1F\x7F-\x9F\u202A-\u202E\u2066-\u2069]").expect("a valid pattern")
+    });
+    UNSAFE.replace_all(text, |found: &Captures| match &found[0] {
+        "\r\n" => "\n".into(),
+        control => control.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect::<String>(),
+    })
+}
+
+impl Terminal {
+    pub fn new(json: bool) -> Self {
+        Self { json, width: io::stdout().is_terminal().then(|| Term::stdout().size().1.into()) }
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.width.is_some()
+    }
+
+    /// Writes a file's text: exactly to a pipe, and made safe to a terminal.
+    pub fn write_data(&self, text: &str) -> Result<()> {
+        write_out(&if self.is_interactive() { printable(text) } else { text.into() })
+    }
+
+    pub fn print(&self, text: &str) -> Result<()> {
+        write_out(&format!("{}\n", printable(text)))
+    }
+
+    pub fn print_json<T: Serialize>(&self, values: impl IntoIterator<Item = T>) -> Result<()> {
+        write_out(&printable(&values.into_iter().map(|value| wire::json(&value) + "\n").collect::<String>()))
+    }
+
+    /// Prints a command's one result, in whichever form was asked for.
+    pub fn conclude(&self, value: impl Serialize, words: &str) -> Result<()> {
+        if self.json { self.print_json([value]) } else { self.print(words) }
+    }
+
+    /// Aligns columns, a row to a line. On a terminal the last column is cut to fit.
+    pub fn print_table(&self, rows: &[Vec<String>]) -> Result<()> {
+        let one_line = |cell: &String| printable(cell).replace(['\n', '\t'], " ");
+        let rows: Vec<Vec<String>> = rows.iter().map(|row| row.iter().map(one_line).collect()).collect();
+        let width_of =
+            |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
+        let widths: Vec<usize> =
+            (1..rows.first().map_or(0, Vec::len)).map(|column| width_of(column - 1)).collect();
+        let used: usize = widths.iter().map(|width| width + 2).sum();
+        let room = self.width.map(|width| width.saturating_sub(used).max(MIN_LAST_COLUMN));
+
+        let mut table = String::new();
+        for (last, cells) in rows.iter().filter_map(|row| row.split_last()) {
+            let padded = cells
+                .iter()
+                .zip(&widths)
+                .map(|(cell, width)| pad_str(cell, width + 2, Alignment::Left, None));
+            let last = room.map_or(last.into(), |room| truncate_str(last, room, "…"));
+            table += padded.chain([last]).collect::<String>().trim_end();
+            table.push('\n');
+        }
+        write_out(&table)
+    }
+
+    /// For the person at the terminal, and never part of the result.
+    pub fn remark(&self, text: &str) {
+        let _ = writeln!(io::stderr(), "{}", printable(text));
+    }
+
+    pub fn fail(&self, code: &str, message: &str) {
+        if self.json {
+            self.remark(&serde_json::json!({ "error": { "code": code, "message": message } }).to_string());
+        } else {
+            self.remark(&format!("error: {message}"));
+        }
+    }
+
+    /// Drawn only if standard error is a terminal, and cleared when dropped.
+    pub fn progress(&self, doing: &'static str) -> impl Fn(u64, u64) + Sync + use<> {
+        let style =
+            ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta}").expect("a valid template");
+        let bar = ProgressBar::no_length()
+            .with_style(style)
+            .with_message(doing)
+            .with_finish(ProgressFinish::AndClear);
+        move |done, total| {
+            bar.set_length(total);
+            bar.set_position(done);
+        }
+    }
+}
+
+fn write_out(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(Fault::io("standard output"))
+}
+
+/// `1 rating`, `2 ratings`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The word that JSON has for an enum's variant.
+pub fn word(variant: impl Serialize) -> String {
+    wire::json(&variant).trim_matches('"').to_owned()
+}

@@ -1,0 +1,165 @@
+//! Training rows. Each log is decoded once, and nothing is kept in memory from one to the next.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::chat::{Example, Renderer, digest};
+use super::{ExportRequest, Format, Output, SkipReason, Source};
+use crate::Result;
+use crate::feedback::{Rating, Record};
+use crate::query::by_lifecycle;
+use crate::store::queries;
+use crate::store::scratch::Scratch;
+
+/// A reply waiting for one with the other rating. The prompt comes with whichever is later.
+#[derive(Serialize, Deserialize)]
+struct Reply {
+    id: i64,
+    rating: Rating,
+    completion: String,
+    answer_key: u128,
+}
+
+pub fn write(source: &Source, request: &ExportRequest, output: &mut Output) -> Result<()> {
+    // A fork repeats its parent's message ids. Those examples wait until all their copies are known.
+    let mut repeated = HashSet::new();
+    source.snapshot.read(|db| {
+        queries::repeated_messages(db, &source.selection, |id| {
+            repeated.insert(xxh3_64(id.as_bytes()));
+        })
+    })?;
+    let is_repeated = |record: &Record| repeated.contains(&xxh3_64(record.item.message_id.as_bytes()));
+    let (copies, rows) = (Scratch::new()?, Rows { format: request.format, replies: Scratch::new()? });
+
+    source.snapshot.each_session(&source.selection, |records| {
+        for mut records in by_lifecycle(records) {
+            records.retain(|record| {
+                is_repeated(record) || !rows.refuses(record.id, record.item.opinion.rating, output)
+            });
+            if records.is_empty() {
+                continue;
+            }
+            let (conversation, mut renderer) =
+                (source.library.conversation(&records)?, Renderer::new(request));
+            for record in records {
+                match conversation.through(record).map(|entries| renderer.example(record, entries)) {
+                    Err(unavailable) => output.unavailable(record.id, unavailable),
+                    Ok(Err(problem)) => output.skip(record.id, SkipReason::UnsupportedContent, problem),
+                    Ok(Ok(example)) if is_repeated(record) => {
+                        copies.add(
+                            digest(example.answer_key, [&*record.item.message_id.to_string()]),
+                            &example,
+                        )?;
+                    }
+                    Ok(Ok(example)) => rows.add(example, output)?,
+                }
+            }
+        }
+        output.advance(records.len())
+    })?;
+
+    copies.each_group(|mut copies: Vec<Example>| {
+        copies.sort_by_key(|copy| copy.id);
+        if copies.iter().any(|copy| copy.rating != copies[0].rating) {
+            let ids: Vec<_> = copies.iter().map(|copy| copy.id.to_string()).collect();
+            let detail = format!("ratings {} disagree about one answer", ids.join(", "));
+            copies.iter().for_each(|copy| output.skip(copy.id, SkipReason::Contradictory, &detail));
+            return Ok(());
+        }
+        let first = copies.remove(0);
+        for copy in copies {
+            output.skip(copy.id, SkipReason::Duplicate, format!("the same answer as rating {}", first.id));
+        }
+        rows.add(first, output)
+    })?;
+    rows.finish(output)
+}
+
+struct Rows {
+    format: Format,
+    replies: Scratch,
+}
+
+impl Rows {
+    fn refuses(&self, id: i64, rating: Rating, output: &mut Output) -> bool {
+        let refused = self.format == Format::Sft && rating == Rating::Negative;
+        if refused {
+            output.skip(id, SkipReason::Negative, "sft has no negative label");
+        }
+        refused
+    }
+
+    fn add(&self, example: Example, output: &mut Output) -> Result<()> {
+        let Example { id, rating, prompt, completion, tools, prompt_key, answer_key } = example;
+        // TRL's loader wants the same columns in every row; OpenAI refuses an empty list of tools.
+        let end = match self.format {
+            Format::Sft if tools.is_empty() => "}\n".into(),
+            _ => format!(",\"tools\":[{tools}]}}\n"),
+        };
+        match self.format {
+            _ if self.refuses(id, rating, output) => Ok(()),
+            Format::Sft => output.row(&["{\"messages\":[", &prompt, ",", &completion, "]", &end]),
+            Format::Dpo => {
+                let reply = Reply { id, rating, completion, answer_key };
+                for other in
+                    self.replies.group::<Reply>(prompt_key)?.iter().filter(|other| other.pairs_with(&reply))
+                {
+                    let (chosen, rejected) =
+                        if rating == Rating::Positive { (&reply, other) } else { (other, &reply) };
+                    let (chosen, rejected) = (&chosen.completion, &rejected.completion);
+                    output.row(&[
+                        "{\"prompt\":[",
+                        &prompt,
+                        "],\"chosen\":[",
+                        chosen,
+                        "],\"rejected\":[",
+                        rejected,
+                        "]",
+                        &end,
+                    ])?;
+                }
+                self.replies.add(prompt_key, &reply)
+            }
+            _ => {
+                let label = if rating == Rating::Positive { "true" } else { "false" };
+                output.row(&[
+                    "{\"prompt\":[",
+                    &prompt,
+                    "],\"completion\":[",
+                    &completion,
+                    "],\"label\":",
+                    label,
+                    &end,
+                ])
+            }
+        }
+    }
+
+    /// Accounts for the replies that are in no pair.
+    fn finish(self, output: &mut Output) -> Result<()> {
+        self.replies.each_group(|replies: Vec<Reply>| {
+            for reply in replies.iter().filter(|reply| !replies.iter().any(|other| other.pairs_with(reply))) {
+                match replies.iter().find(|other| other.rating != reply.rating) {
+                    Some(twin) => {
+                        let detail = format!("rating {} says the opposite of the same words", twin.id);
+                        output.skip(reply.id, SkipReason::Contradictory, detail);
+                    }
+                    None => output.skip(
+                        reply.id,
+                        SkipReason::Unpaired,
+                        "no answer to its prompt has the other rating",
+                    ),
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Reply {
+    fn pairs_with(&self, other: &Self) -> bool {
+        self.rating != other.rating && self.answer_key != other.answer_key
+    }
+}

@@ -1,0 +1,160 @@
+//! Brings ratings in: the stock plugin's by itself, and files on request. Sources are only read.
+//!
+//! Everything ends in [`merge`], so importing anything twice changes nothing. Marks only spare the
+//! work of reading a source that has not changed.
+
+mod file;
+mod logs;
+mod row;
+mod sidecar;
+
+use std::collections::HashMap;
+use std::mem;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use tokio::task::block_in_place;
+
+pub use self::file::{MAX_FILE_BYTES, Progress};
+use crate::Result;
+use crate::barrier::Session;
+use crate::host::Notice;
+use crate::journal::Reader;
+use crate::query::Library;
+use crate::store::merge::{self, Arrival, Tally};
+use crate::store::{Tx, marks};
+use crate::text::Id;
+
+/// Ratings to a commit: other writers wait for no more than a few dozen milliseconds.
+const BATCH: usize = 2000;
+const MAX_UNSAVED_MARKS: usize = 1024;
+const MAX_LISTED_PROBLEMS: usize = 100;
+
+/// Something that was skipped. It never quotes a note.
+#[derive(Clone, Debug, Serialize)]
+pub struct Problem {
+    pub source: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// Sidecar ratings of an earlier session that had the same id.
+    pub ignored: u64,
+    pub skipped: u64,
+    /// The first of the skipped.
+    pub problems: Vec<Problem>,
+}
+
+impl Report {
+    fn skip(&mut self, source: impl ToString, reason: impl ToString) {
+        self.skipped += 1;
+        if self.problems.len() < MAX_LISTED_PROBLEMS {
+            self.problems.push(Problem { source: source.to_string(), reason: reason.to_string() });
+        }
+    }
+}
+
+pub struct Importer {
+    library: Arc<Library>,
+    reader: Option<Arc<Reader>>,
+    ratings_in_logs: bool,
+    sidecar: tokio::sync::Mutex<sidecar::Watch>,
+    /// Marks are saved in batches, so that a `list` needs no commit.
+    unsaved_marks: Mutex<HashMap<Id, String>>,
+    /// Stands for the state of a log that cannot be seen, which is then read once in each process.
+    this_run: String,
+}
+
+impl Importer {
+    /// For the command line, which has no host.
+    pub fn new(library: Arc<Library>) -> Self {
+        let reader = library.logs.clone().map(|folder| Arc::new(Reader::new(folder)));
+        Self::hosted(library, reader, true)
+    }
+
+    pub(crate) fn hosted(library: Arc<Library>, reader: Option<Arc<Reader>>, ratings_in_logs: bool) -> Self {
+        let this_run = uuid::Uuid::new_v4().to_string();
+        Self {
+            library,
+            reader,
+            ratings_in_logs,
+            sidecar: Default::default(),
+            unsaved_marks: Mutex::default(),
+            this_run,
+        }
+    }
+
+    /// Imports whatever the stock plugin has stored for a session and we have not seen.
+    pub(crate) async fn catch_up(&self, session: &mut Session<'_>) -> Result<()> {
+        let mut report = Report::default();
+        // The sidecar is the older source, so its ratings come first in a list.
+        self.catch_up_with_sidecar(&mut report).await?;
+        self.catch_up_with_log(session, &mut report).await?;
+        self.announce(report).await;
+        Ok(())
+    }
+
+    pub(crate) async fn save_marks(&self) {
+        let marks = mem::take(&mut *self.unsaved_marks.lock());
+        if !marks.is_empty() {
+            // Losing them only costs reading the logs again.
+            let save =
+                move |tx: &Tx| marks.iter().try_for_each(|(source, stamp)| marks::mark(tx, source, stamp));
+            let _ = self.library.store.write(save).await;
+        }
+    }
+
+    fn is_marked(&self, source: &Id, stamp: &str) -> Result<bool> {
+        if let Some(unsaved) = self.unsaved_marks.lock().get(source) {
+            return Ok(unsaved == stamp);
+        }
+        block_in_place(|| self.library.store.read(|db| marks::is_marked(db, source, stamp)))
+    }
+
+    async fn mark(&self, source: Id, stamp: String) {
+        let unsaved = {
+            let mut marks = self.unsaved_marks.lock();
+            marks.insert(source, stamp);
+            marks.len()
+        };
+        if unsaved >= MAX_UNSAVED_MARKS {
+            self.save_marks().await;
+        }
+    }
+
+    /// Commits `arrivals` and leaves the vector empty.
+    async fn merge(&self, arrivals: &mut Vec<Arrival>, report: &mut Report) -> Result<()> {
+        if arrivals.is_empty() {
+            return Ok(());
+        }
+        let arrivals = mem::take(arrivals);
+        let tally = self.library.store.write(|tx| merge::merge(tx, arrivals)).await?;
+        report.tally += tally;
+        if tally.changed() > 0 {
+            self.library.tell(Notice::Import { changed: tally.changed() }).await;
+        }
+        Ok(())
+    }
+
+    async fn merge_if_full(&self, arrivals: &mut Vec<Arrival>, report: &mut Report) -> Result<()> {
+        if arrivals.len() < BATCH {
+            return Ok(());
+        }
+        self.merge(arrivals, report).await
+    }
+
+    async fn announce(&self, report: Report) {
+        for Problem { source, reason } in &report.problems {
+            self.library.tell(Notice::Problem { source, reason }).await;
+        }
+        let unlisted = report.skipped - report.problems.len() as u64;
+        if unlisted > 0 {
+            let source = &format!("{unlisted} more rows");
+            self.library.tell(Notice::Problem { source, reason: "skipped like those before" }).await;
+        }
+    }
+}

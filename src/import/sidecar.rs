@@ -1,0 +1,211 @@
+//! dsh 0.1's sidecar: `{unit, tables: {sessions: {<id>: {session, items}}}}`.
+
+use std::fmt;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
+use tokio::task::block_in_place;
+
+use super::{Importer, Progress, Report, file, row};
+use crate::feedback::{Lifecycle, Millis};
+use crate::host::Sidecar;
+use crate::journal::{LogFile, Stamp};
+use crate::text::{Id, Text};
+use crate::{Fault, Result, wire};
+
+/// How long a storage back end that failed is left alone.
+const RETRY_AFTER: Duration = Duration::from_secs(60);
+
+/// What is known of the host's sidecar.
+#[derive(Default)]
+pub(super) enum Watch {
+    #[default]
+    Unasked,
+    Failed(Instant),
+    File {
+        path: PathBuf,
+        seen: Option<Stamp>,
+    },
+    Done,
+}
+
+#[derive(Deserialize)]
+struct Unit {
+    name: Text,
+    version: u32,
+}
+
+#[derive(Deserialize)]
+struct SessionRow<'a> {
+    session: Identity,
+    #[serde(borrow)]
+    items: Vec<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Identity {
+    created_at: Millis,
+    cwd: Option<Id>,
+}
+
+type Rows<'a> = IndexMap<Id, &'a RawValue>;
+
+/// Walks down `path` and collects the rows there as it meets them, so that a file which was cut
+/// short still gives the rows before the cut.
+struct Descent<'a, 'json> {
+    path: &'a [&'a str],
+    rows: &'a mut Rows<'json>,
+}
+
+impl<'json> DeserializeSeed<'json> for Descent<'_, 'json> {
+    type Value = ();
+
+    fn deserialize<D: de::Deserializer<'json>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_map(self)
+    }
+}
+
+impl<'json> Visitor<'json> for Descent<'_, 'json> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'json>>(self, mut map: M) -> Result<(), M::Error> {
+        let mut found = self.path != ["tables", "sessions"];
+        while let Some(key) = map.next_key::<Id>()? {
+            match self.path {
+                [] => drop(self.rows.insert(key, map.next_value()?)),
+                [step, path @ ..] if key.as_bytes() == step.as_bytes() => {
+                    map.next_value_seed(Descent { path, rows: self.rows })?;
+                    found = true;
+                }
+                ["tables", ..] if key.as_bytes() == b"unit" => {
+                    let Unit { name, version } = map.next_value()?;
+                    if (&*name, version) != ("message_feedback", 0) {
+                        self.rows.clear();
+                        return Err(de::Error::custom("its unit is not message_feedback, version 0"));
+                    }
+                }
+                _ => drop(map.next_value::<IgnoredAny>()?),
+            }
+        }
+        if found { Ok(()) } else { Err(de::Error::missing_field("tables")) }
+    }
+}
+
+impl Importer {
+    /// Imports the host's sidecar if it has changed. Until that is done, every call waits here.
+    pub(super) async fn catch_up_with_sidecar(&self, report: &mut Report) -> Result<()> {
+        let mut watch = self.sidecar.lock().await;
+        let ask = match *watch {
+            Watch::Unasked => true,
+            Watch::Failed(when) => when.elapsed() > RETRY_AFTER,
+            Watch::File { .. } | Watch::Done => false,
+        };
+        if ask && let Some(host) = &self.library.host {
+            const SOURCE: &str = "the stock plugin's storage";
+            *watch = match host.sidecar().await {
+                Ok(None) => Watch::Done,
+                Ok(Some(Sidecar::File(path))) => Watch::File { path, seen: None },
+                Ok(Some(Sidecar::Tables(tables))) => {
+                    self.import_sidecar(SOURCE, tables.get(), &["sessions"], report, &|_, _| ()).await?;
+                    Watch::Done
+                }
+                Err(Fault::Closed) => return Err(Fault::Closed),
+                Err(fault) => {
+                    report.skip(SOURCE, fault);
+                    Watch::Failed(Instant::now())
+                }
+            };
+        }
+        if let Watch::File { path, seen } = &mut *watch {
+            let stamp = match path.metadata() {
+                Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+                found => found.as_ref().map(Stamp::of).unwrap_or_default(),
+            };
+            if *seen != Some(stamp) && !self.is_marked(&Id::default(), &stamp.to_string())? {
+                let skipped = report.skipped;
+                self.import_sidecar_file(path, report, &|_, _| ()).await?;
+                // One with problems stays unmarked, to be reported again after a restart.
+                if report.skipped == skipped {
+                    self.mark(Id::default(), stamp.to_string()).await;
+                    self.save_marks().await;
+                }
+            }
+            *seen = Some(stamp);
+        }
+        Ok(())
+    }
+
+    pub(super) async fn import_sidecar_file(
+        &self,
+        path: &Path,
+        report: &mut Report,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        let source = path.display().to_string();
+        match block_in_place(|| file::read_text(path)) {
+            Ok(json) => {
+                self.import_sidecar(&source, &json, &["tables", "sessions"], report, progress).await?
+            }
+            Err(error) => report.skip(source, error),
+        }
+        Ok(())
+    }
+
+    async fn import_sidecar(
+        &self,
+        source: &str,
+        json: &str,
+        path: &[&str],
+        report: &mut Report,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        let (mut rows, mut parser) = (Rows::new(), serde_json::Deserializer::from_str(json));
+        if let Err(error) = block_in_place(|| {
+            Descent { path, rows: &mut rows }.deserialize(&mut parser).and_then(|()| parser.end())
+        }) {
+            report.skip(source, format!("{error}; the {} sessions before that were read", rows.len()));
+        }
+
+        let (total, mut arrivals) = (rows.len() as u64, Vec::new());
+        for (done, (id, json)) in (1..).zip(rows) {
+            let source = format!("{source}, session {id}");
+            match wire::parse::<SessionRow>(json.get()) {
+                Err(reason) => report.skip(source, reason),
+                Ok(_) if id.is_empty() => report.skip(source, "its id is empty"),
+                Ok(SessionRow { session: Identity { created_at, cwd }, items }) => {
+                    let session = Lifecycle { id, created_at, workspace: cwd.unwrap_or_default() };
+                    if block_in_place(|| self.is_superseded(&session)) {
+                        report.ignored += items.len() as u64;
+                        continue;
+                    }
+                    self.unsaved_marks.lock().remove(&session.id);
+                    for (number, item) in (1..).zip(items) {
+                        match row::stock(item.get(), &session) {
+                            Ok(arrival) => arrivals.push(arrival),
+                            Err(reason) => report.skip(format!("{source}, item {number}"), reason),
+                        }
+                        self.merge_if_full(&mut arrivals, report).await?;
+                    }
+                }
+            }
+            progress(done, total);
+        }
+        self.merge(&mut arrivals, report).await
+    }
+
+    /// Whether the id now belongs to another session. One whose log is absent may yet come back.
+    fn is_superseded(&self, session: &Lifecycle) -> bool {
+        let open = |folder| LogFile::open(folder, &session.id, Some(&session.workspace)).ok()?;
+        self.library.logs.as_ref().and_then(open).is_some_and(|log| log.lifecycle != *session)
+    }
+}

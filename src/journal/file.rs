@@ -1,0 +1,130 @@
+//! One open log file, with its header checked.
+
+use std::fs::{File, Metadata};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::time::UNIX_EPOCH;
+use std::{fmt, io};
+
+use serde::Deserialize;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::Unreadable;
+use super::layout::{Folder, Format, LogPath};
+use super::records::{Records, Span};
+use crate::feedback::Lifecycle;
+use crate::text::Id;
+
+const HEADER_BUFFER: u64 = 1 << 10;
+const READ_BUFFER: u64 = 128 << 10;
+
+/// Changes whenever a file does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stamp {
+    inode: u64,
+    size: u64,
+    modified: u128,
+    status_changed: (i64, i64),
+}
+
+impl Stamp {
+    pub fn of(file: &Metadata) -> Self {
+        #[cfg(unix)]
+        let (inode, status_changed) = {
+            use std::os::unix::fs::MetadataExt;
+            (file.ino(), (file.ctime(), file.ctime_nsec()))
+        };
+        #[cfg(not(unix))]
+        let (inode, status_changed) = Default::default();
+        let modified = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        Self { inode, size: file.len(), modified: modified.unwrap_or_default().as_nanos(), status_changed }
+    }
+
+    pub(super) fn grew_from(&self, earlier: &Self) -> bool {
+        self.inode == earlier.inode && self.size > earlier.size
+    }
+}
+
+impl fmt::Display for Stamp {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { inode, size, modified, status_changed: (seconds, nanos) } = self;
+        write!(f, "{inode}:{size}:{modified}:{seconds}.{nanos}")
+    }
+}
+
+/// What a header must have beside the session's identity.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Header<'a> {
+    r#type: &'a str,
+    version: u32,
+    #[serde(rename = "delegationDepth")]
+    _delegation_depth: u64,
+    is_seeded: Option<bool>,
+}
+
+pub struct LogFile {
+    pub lifecycle: Lifecycle,
+    /// Taken when the file was opened. Nothing appended later is read.
+    pub stamp: Stamp,
+    pub(super) format: Format,
+    pub(super) header: Span,
+    file: File,
+}
+
+impl LogFile {
+    /// Opens a session's newest log. `None` means that it has none.
+    pub fn open(folder: &Folder, session: &Id, workspace: Option<&Id>) -> Result<Option<Self>, Unreadable> {
+        let Some(LogPath { path, format }) = folder.find(session, workspace)? else { return Ok(None) };
+        if !folder.reads(format) {
+            return Err(Unreadable::Format);
+        }
+        let file = File::open(&path)?;
+        let stamp = Stamp::of(&file.metadata()?);
+
+        let mut lifecycle = None;
+        let input = section(&file, 0, stamp.size, HEADER_BUFFER)?;
+        let header = Records::new(input, 0, format.compressed)?.next(|line| {
+            let header: Header = serde_json::from_slice(line)?;
+            let known = header.r#type == "session"
+                && header.version == format.version
+                && header.is_seeded.is_some() == (format.version == 4);
+            match lifecycle.replace(serde_json::from_slice::<Lifecycle>(line)?) {
+                None if known => Ok(()),
+                _ => Err(Unreadable::Format),
+            }
+        })?;
+        let (header, lifecycle) = header.zip(lifecycle).ok_or(Unreadable::Damaged("it has no header"))?;
+        if lifecycle.id != *session
+            || path.parent() != Some(&folder.session_dir(session, &lifecycle.workspace))
+        {
+            return Err(Unreadable::Damaged("its header belongs in another folder"));
+        }
+        Ok(Some(Self { lifecycle, stamp, format, header, file }))
+    }
+
+    /// Whether the file ends where this record does.
+    pub(super) fn ends_with(&self, record: Span) -> bool {
+        record.end == self.stamp.size
+    }
+
+    pub(super) fn records_after(&self, record: Span) -> Result<Records<impl BufRead>, Unreadable> {
+        let input = section(&self.file, record.end, self.stamp.size, READ_BUFFER)?;
+        Records::new(input, record.end, self.format.compressed)
+    }
+
+    /// Reads a record again, and says whether it is byte for byte the one that was decoded and checked.
+    pub(super) fn still_holds(&self, record: Span) -> bool {
+        let digest = || -> io::Result<u64> {
+            let mut digest = Xxh3Default::new();
+            io::copy(&mut section(&self.file, record.start, record.end, READ_BUFFER)?, &mut digest)?;
+            Ok(digest.digest())
+        };
+        digest().is_ok_and(|digest| digest == record.digest)
+    }
+}
+
+fn section(mut file: &File, start: u64, end: u64, buffer: u64) -> io::Result<BufReader<io::Take<&File>>> {
+    let length = end.saturating_sub(start);
+    file.seek(SeekFrom::Start(start))?;
+    Ok(BufReader::with_capacity(buffer.min(length) as usize, file.take(length)))
+}

@@ -1,0 +1,109 @@
+//! What one pass over a log found, kept up to date by reading only what was appended.
+
+use std::collections::HashMap;
+
+use super::Unreadable;
+use super::event::{Event, StockEvent, is_chunk_run};
+use super::file::{LogFile, Stamp};
+use super::records::Span;
+use crate::feedback::Origin;
+use crate::text::Id;
+
+/// An estimate for one entry of `answers`: its slot, with the table's slack, and its small allocations.
+const ANSWER_BYTES: usize = 280;
+
+#[derive(Default)]
+pub struct Index {
+    stamp: Stamp,
+    header: Span,
+    /// The last whole record read.
+    last: Span,
+    next_seq: u64,
+    bytes: usize,
+    pub answers: HashMap<Id, (Span, Origin)>,
+    /// The stock plugin's events that have not been imported yet.
+    pub stock: Vec<StockEvent>,
+    pub damage: Option<String>,
+    /// The hosts check more of a log than we do. So when a log has changed otherwise than by growing,
+    /// or holds a kind of event that we do not know, it proves nothing until the host has read it.
+    pub doubted: bool,
+}
+
+impl Index {
+    pub fn bytes(&self) -> usize {
+        self.bytes + self.stock.iter().map(|event| event.data.get().len()).sum::<usize>()
+    }
+
+    pub fn is_current(&self, log: &LogFile) -> bool {
+        self.stamp == log.stamp && self.header == log.header
+    }
+
+    pub fn refresh(&mut self, log: &LogFile) {
+        if self.is_current(log) {
+            return;
+        }
+        let only_grew = self.damage.is_none()
+            && self.header == log.header
+            && log.stamp.grew_from(&self.stamp)
+            && log.still_holds(self.last);
+        if !only_grew {
+            let seen_before = self.stamp != Stamp::default();
+            *self = Self { header: log.header, last: log.header, doubted: seen_before, ..Self::default() };
+        }
+        self.stamp = log.stamp;
+        self.damage = self.read_on(log).err().map(|damage| damage.to_string());
+    }
+
+    fn read_on(&mut self, log: &LogFile) -> Result<(), Unreadable> {
+        let mut records = log.records_after(self.last)?;
+        let (mut answers, mut stock, mut seq) = (Vec::new(), Vec::new(), self.next_seq);
+        while let Some(record) = records.next(|line| {
+            let event = Event::parse(line)?;
+            if event.seq != Some(seq) {
+                return Err(Unreadable::Damaged("its events are not numbered in order"));
+            }
+            seq += event.count;
+            self.doubted |= !event.ignorable && !is_known(&event.kind, log.format.version);
+            answers.extend(event.answer().map(|answer| (answer.id.clone(), answer.origin())));
+            stock.extend(event.stock());
+            Ok(())
+        })? {
+            for (id, origin) in answers.drain(..) {
+                let names = [&origin.provider, &origin.model].into_iter().flatten();
+                self.bytes +=
+                    ANSWER_BYTES + id.as_bytes().len() + names.map(|name| name.len()).sum::<usize>();
+                self.answers.entry(id).or_insert((record, origin));
+            }
+            self.stock.append(&mut stock);
+            (self.last, self.next_seq) = (record, seq);
+        }
+        Ok(())
+    }
+}
+
+/// The kinds of event that the host which writes each format accepts.
+#[rustfmt::skip]
+fn is_known(kind: &str, format: u32) -> bool {
+    match kind {
+        "agent-preset/selected" | "agent/inbox/spliced" | "approval/asked" | "approval/decided"
+        | "approval/policy" | "assistant/message" | "command/done" | "command/run" | "compaction/end"
+        | "compaction/prune" | "compaction/start" | "compaction/summary" | "feedback/record" | "goal/change"
+        | "hook/invoked" | "hook/result" | "llm/retry" | "llm/retry-started" | "permission/preset"
+        | "plan/mode" | "request/context" | "request/header" | "sandbox/mode" | "schedule/change"
+        | "session/end-seed" | "session/title" | "session/title-llm-request" | "step/end" | "step/start"
+        | "subagent/descriptor" | "team/member" | "team/message/delivered" | "team/message/queued"
+        | "team/task" | "todo/write" | "tool-workflow/agent-end" | "tool-workflow/agent-start"
+        | "tool-workflow/run-end" | "tool-workflow/run-start" | "tool/call" | "tool/result" | "turn/end"
+        | "turn/start" | "user/message" | "web/deepseek-search-llm-request" => true,
+
+        "assistant/chunk" | "tool/code-dispatch" | "tool/code-dispatch-start" => format == 0,
+
+        "assistant/attempt" | "deliverables/presented" | "developer/message" | "feedback/message-delete"
+        | "feedback/message-put" | "image/offload" | "job/registered" | "job/settled" | "model/selection"
+        | "session-log-deepseek/delivery-accepted" | "subagent/catalog" | "subagent/model-selection-policy"
+        | "system/message" | "tool/ptc-dispatch" | "tool/ptc-dispatch-start" | "working-directory/change"
+        | "workspace/changes" => format == 4,
+
+        _ => format == 0 && is_chunk_run(kind),
+    }
+}

@@ -1,0 +1,122 @@
+//! The direct reader: proves from the bytes on disk that a session or an answer is stored.
+//!
+//! It only ever says yes. What it remembers tells it where to look, and never stands in for looking.
+
+use std::mem;
+
+use parking_lot::Mutex;
+use quick_cache::Weighter;
+use quick_cache::unsync::Cache;
+
+use super::event::StockEvent;
+use super::file::{LogFile, Stamp};
+use super::index::Index;
+use super::layout::Folder;
+use crate::feedback::{Lifecycle, Origin};
+use crate::text::Id;
+
+/// Room for about 45,000 answers. A session that was pushed out is read again when next needed.
+const MEMORY_BYTES: u64 = 16 << 20;
+const EXPECTED_SESSIONS: usize = 4096;
+
+#[derive(Default)]
+struct Memory {
+    workspace: Id,
+    index: Index,
+}
+
+#[derive(Clone)]
+struct Bytes;
+
+impl Weighter<Id, Box<Memory>> for Bytes {
+    fn weight(&self, session: &Id, memory: &Box<Memory>) -> u64 {
+        let names = session.as_bytes().len() + memory.workspace.as_bytes().len();
+        (2 * size_of::<Memory>() + names + memory.index.bytes()) as u64
+    }
+}
+
+pub struct Reader {
+    folder: Folder,
+    memory: Mutex<Cache<Id, Box<Memory>, Bytes>>,
+}
+
+/// An open log. It has its session's memory to itself, and gives it back when dropped.
+pub struct Log<'a> {
+    reader: &'a Reader,
+    file: LogFile,
+    index: Index,
+}
+
+impl Reader {
+    pub fn new(folder: Folder) -> Self {
+        Self { folder, memory: Mutex::new(Cache::with_weighter(EXPECTED_SESSIONS, MEMORY_BYTES, Bytes)) }
+    }
+
+    pub fn folder(&self) -> &Folder {
+        &self.folder
+    }
+
+    /// Opens a session's newest log and reads its header, if both are in order.
+    pub fn open(&self, session: &Id, workspace: Option<&Id>) -> Option<Log<'_>> {
+        let remembered = self.memory.lock().get(session).map(|memory| memory.workspace.clone());
+        let file = LogFile::open(&self.folder, session, workspace.or(remembered.as_ref())).ok()??;
+        let index = self.memory.lock().remove(session).map(|(_, memory)| memory.index).unwrap_or_default();
+        Some(Log { reader: self, file, index })
+    }
+}
+
+impl Log<'_> {
+    pub fn lifecycle(&self) -> &Lifecycle {
+        &self.file.lifecycle
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        self.file.stamp
+    }
+
+    /// Format 0 is older than the stock plugin's events.
+    pub fn may_hold_ratings(&self) -> bool {
+        self.file.format.version > 0
+    }
+
+    /// Where the answer came from, if its record is on disk now.
+    pub fn prove(&mut self, message_id: &Id) -> Option<Origin> {
+        self.scan().ok()?;
+        let (record, origin) = self.index.answers.get(message_id)?;
+        self.index.doubted |= !self.file.still_holds(*record);
+        (!self.index.doubted).then(|| origin.clone())
+    }
+
+    /// Records that the host has read this log without complaint.
+    pub fn host_accepted(&mut self) {
+        if self.index.is_current(&self.file) {
+            self.index.doubted = false;
+        }
+    }
+
+    /// Reads whatever has not been read yet, and says what is wrong with the log, if anything.
+    pub fn scan(&mut self) -> Result<(), String> {
+        self.index.refresh(&self.file);
+        self.index.damage.clone().map_or(Ok(()), Err)
+    }
+
+    /// As of the last [`Self::scan`], and without proof.
+    pub fn origin(&self, message_id: &Id) -> Option<&Origin> {
+        self.index.answers.get(message_id).map(|(_, origin)| origin)
+    }
+
+    /// The stock plugin's events that scans have found and nobody has imported.
+    pub fn stock_events(&mut self) -> &mut Vec<StockEvent> {
+        &mut self.index.stock
+    }
+}
+
+impl Drop for Log<'_> {
+    fn drop(&mut self) {
+        let Lifecycle { id, workspace, .. } = self.file.lifecycle.clone();
+        self.reader
+            .memory
+            .lock()
+            .insert(id, Box::new(Memory { workspace, index: mem::take(&mut self.index) }));
+    }
+}

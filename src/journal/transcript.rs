@@ -1,0 +1,196 @@
+//! A conversation as the user saw it: the messages that were appended, not the compacted context.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::event::{ANSWER_EVENT, Body, Event, Message};
+use super::{LogFile, Unreadable};
+use crate::text::{Id, Text};
+
+pub const TRANSCRIPT_EVENTS: [&str; 7] = [
+    "turn/start",
+    "request/header",
+    "system/message",
+    "developer/message",
+    "user/message",
+    ANSWER_EVENT,
+    "tool/result",
+];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    System,
+    #[default]
+    User,
+    Assistant,
+    Tool,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ToolCall {
+    pub id: Text,
+    pub name: Text,
+    /// JSON if the model wrote it well.
+    pub arguments: Text,
+}
+
+#[derive(Debug, Default)]
+pub struct Entry {
+    pub role: Role,
+    pub text: String,
+    pub reasoning: String,
+    pub calls: Vec<ToolCall>,
+    /// For a tool's result, the id and the tool of the call that it answers.
+    pub call_id: Option<Text>,
+    pub tool: Option<Text>,
+    /// The type of a block that is not text, such as `image`.
+    pub unsupported: Option<String>,
+    /// Whether a person typed it.
+    pub typed: bool,
+    /// Counts the turns started so far.
+    pub turn: usize,
+    pub seq: Option<u64>,
+    /// The system prompt and the tool definitions in force.
+    pub system: Option<Rc<str>>,
+    pub tools: Option<Rc<RawValue>>,
+}
+
+/// Reads events until it has seen the answers wanted.
+pub struct Transcript {
+    entries: Vec<Entry>,
+    answers: HashMap<Id, usize>,
+    awaited: HashSet<Id>,
+    turn: usize,
+    system: Option<Rc<str>>,
+    tools: Option<Rc<RawValue>>,
+    /// Whether the log ends in a record that is cut off or still being written.
+    pub torn: bool,
+}
+
+/// Blocks of unknown types may use these names for anything, so most are read only once the type is known.
+#[derive(Deserialize)]
+struct Block<'a> {
+    r#type: Text,
+    text: Option<Text>,
+    #[serde(borrow)]
+    content: Option<&'a RawValue>,
+    #[serde(rename = "toolCallId")]
+    tool_call_id: Option<Text>,
+}
+
+impl Transcript {
+    pub fn until(answers: impl IntoIterator<Item = Id>) -> Self {
+        let (entries, awaited) = (Vec::new(), answers.into_iter().collect());
+        Self { entries, answers: HashMap::new(), awaited, turn: 0, system: None, tools: None, torn: false }
+    }
+
+    /// The conversation up to and including an answer.
+    pub fn through(&self, answer: &Id) -> Option<&[Entry]> {
+        self.answers.get(answer).map(|&place| &self.entries[..=place])
+    }
+
+    pub fn read_log(&mut self, log: &LogFile) -> Result<(), Unreadable> {
+        let (mut records, mut last) = (log.records_after(log.header)?, log.header);
+        while !self.awaited.is_empty() {
+            let Some(record) = records.next(|line| Ok(self.push(&Event::parse(line)?)?))? else {
+                self.torn = !log.ends_with(last);
+                break;
+            };
+            last = record;
+        }
+        Ok(())
+    }
+
+    pub fn push(&mut self, event: &Event) -> serde_json::Result<()> {
+        match (&*event.kind, &event.body) {
+            _ if self.awaited.is_empty() => {}
+            ("turn/start", _) => self.turn += 1,
+            (_, Body::Request(request)) => {
+                self.tools = request.tools.map(|tools| tools.to_owned().into());
+                if let Some(system) = request.system {
+                    self.system = Some(serde_json::from_str::<Text>(system.get())?.0.into());
+                }
+            }
+            // A new system prompt may be appended, or may replace the old one.
+            ("system/message", Body::Message(message)) if !message.content.is_empty() => {
+                self.system = Some(self.entry(Role::System, message)?.text.into());
+            }
+            (kind, Body::Message(message)) if message.appended => self.append(kind, message, event.seq)?,
+            _ => {}
+        }
+        if let Some(answer) = event.answer().filter(|answer| self.awaited.remove(&answer.id)) {
+            self.answers.insert(answer.id.clone(), self.entries.len() - 1);
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, kind: &str, message: &Message, seq: Option<u64>) -> serde_json::Result<()> {
+        let role = match kind {
+            "user/message" => Role::User,
+            "tool/result" => Role::Tool,
+            ANSWER_EVENT => Role::Assistant,
+            _ => Role::System,
+        };
+        let mut entry = Entry { seq, ..self.entry(role, message)? };
+        if let Some(id) = &entry.call_id {
+            let asking = self.entries.iter().rfind(|earlier| earlier.role == Role::Assistant);
+            let call = asking.and_then(|asking| asking.calls.iter().find(|call| call.id == *id));
+            entry.tool = call.map(|call| call.name.clone());
+        }
+        // Left out: a record of usage alone, and a notice that only changes the tools.
+        let says_nothing = match role {
+            Role::Assistant => message.content.is_empty(),
+            Role::System => entry.text.is_empty(),
+            Role::User | Role::Tool => false,
+        };
+        if !says_nothing {
+            self.entries.push(entry);
+        }
+        Ok(())
+    }
+
+    fn entry(&self, role: Role, message: &Message) -> serde_json::Result<Entry> {
+        let mut entry = Entry {
+            role,
+            call_id: message.tool_call_id.clone(),
+            typed: message.is_typed(),
+            turn: self.turn,
+            system: self.system.clone(),
+            tools: self.tools.clone(),
+            ..Entry::default()
+        };
+        for block in &message.content {
+            // Format 0 wraps a tool's output in a block of its own.
+            for inner in entry.add(block)? {
+                if !entry.add(inner)?.is_empty() {
+                    entry.unsupported = Some("nested tool-result".into());
+                }
+            }
+        }
+        Ok(entry)
+    }
+}
+
+impl Entry {
+    /// Takes in a block, and returns the blocks that it wraps.
+    fn add<'a>(&mut self, json: &'a RawValue) -> serde_json::Result<Vec<&'a RawValue>> {
+        let block: Block = serde_json::from_str(json.get())?;
+        let text = block.text.unwrap_or_default();
+        match &*block.r#type {
+            "text" => self.text += &text,
+            "reasoning" => self.reasoning += &text,
+            "tool-call" => self.calls.push(serde_json::from_str(json.get())?),
+            "tool-result" => {
+                self.call_id = block.tool_call_id;
+                return serde_json::from_str(block.content.map_or("[]", RawValue::get));
+            }
+            "tool-addition" | "tool-removal" => {}
+            other => self.unsupported = Some(other.into()),
+        }
+        Ok(Vec::new())
+    }
+}

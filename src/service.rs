@@ -1,0 +1,154 @@
+//! The stock plugin's contract: `list`, `put`, `delete` and `close`.
+//!
+//! Each method admits its call before it returns, and the future does the rest. An `async fn` would
+//! admit at its first poll, which may reorder two puts, or a put and a close.
+//! The futures need a multi-threaded tokio runtime.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::task::block_in_place;
+
+use crate::Result;
+use crate::barrier::{Barrier, Session};
+use crate::feedback::{
+    DeleteRequest, Item, ListRequest, Millis, Opinion, Outcome, PutRequest, Refusal, check_note,
+};
+use crate::host::{Callbacks, Host, Notice};
+use crate::import::Importer;
+use crate::journal::{Folder, Reader};
+use crate::query::Library;
+use crate::queue::Turn;
+use crate::store::{Database, ratings};
+use crate::text::{Id, Text};
+
+/// The host's own start-up gets this long to itself before the background import begins.
+const BACKGROUND_DELAY: Duration = Duration::from_secs(2);
+
+pub struct Options {
+    pub database: Database,
+    pub max_note_bytes: u64,
+    pub actor: Text,
+    /// Turns the direct reader on.
+    pub logs: Option<Folder>,
+    /// Whether the stock plugin may have written ratings into this host's logs.
+    pub ratings_in_logs: bool,
+    pub host_deadline: Duration,
+}
+
+pub struct Service {
+    library: Arc<Library>,
+    barrier: Barrier,
+    importer: Importer,
+    max_note_bytes: u64,
+}
+
+impl Service {
+    /// Does no I/O: the database opens on first use, and again after any fault.
+    pub fn new(options: Options, callbacks: Arc<dyn Callbacks>) -> Arc<Self> {
+        let host = Arc::new(Host::new(callbacks, options.host_deadline));
+        let reader = options.logs.clone().map(|folder| Arc::new(Reader::new(folder)));
+        let library = Library::hosted(options.database, options.logs, options.actor, Some(host.clone()));
+        Arc::new(Self {
+            importer: Importer::hosted(library.clone(), reader.clone(), options.ratings_in_logs),
+            barrier: Barrier { host, reader },
+            max_note_bytes: options.max_note_bytes,
+            library,
+        })
+    }
+
+    /// Queries and exports over the same database.
+    pub fn library(&self) -> &Arc<Library> {
+        &self.library
+    }
+
+    pub fn list(
+        self: &Arc<Self>,
+        request: ListRequest,
+    ) -> impl Future<Output = Result<Outcome<Vec<Item>>>> + use<> {
+        let (this, turn) = (self.clone(), self.library.queue.join(&request.session_id));
+        async move {
+            let _turn = turn?.wait().await;
+            let Some(session) = this.current(&request.session_id).await? else {
+                return Ok(Err(Refusal::SessionNotFound { session_id: request.session_id }));
+            };
+            block_in_place(|| this.library.store.read(|db| ratings::items(db, &session.lifecycle))).map(Ok)
+        }
+    }
+
+    /// `now` is the caller's clock, so that JavaScript's fake timers work.
+    pub fn put(
+        self: &Arc<Self>,
+        request: PutRequest,
+        now: Millis,
+    ) -> impl Future<Output = Result<Outcome<Item>>> + use<> {
+        let note = request.note.as_ref().map_or(Ok(()), |note| check_note(note, self.max_note_bytes));
+        let (this, turn) = (self.clone(), note.map(|()| self.library.queue.join(&request.session_id)));
+        async move {
+            match turn {
+                Ok(turn) => this.put_in_turn(turn?.wait().await, request, now).await,
+                Err(refusal) => Ok(Err(refusal)),
+            }
+        }
+    }
+
+    async fn put_in_turn(&self, _turn: Turn, request: PutRequest, now: Millis) -> Result<Outcome<Item>> {
+        let PutRequest { session_id, message_id, rating, note, category, if_version } = request;
+        let Some(mut session) = self.barrier.find_flushed(&session_id).await? else {
+            return Ok(Err(Refusal::SessionNotFound { session_id }));
+        };
+        let origin = match self.barrier.prove(&mut session, &message_id).await? {
+            Ok(origin) => origin,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        self.importer.catch_up(&mut session).await?;
+
+        let (lifecycle, opinion) = (session.lifecycle, Opinion { rating, note, category });
+        let author = self.library.author(now);
+        let put = ratings::Put { lifecycle, message_id, opinion, origin, if_version, author };
+        let outcome = self.library.store.write(|tx| ratings::put(tx, put)).await?;
+        if let Ok(ratings::Saved { item, changed: true }) = &outcome {
+            self.barrier.host.tell(Notice::Put { session_id: &session_id, item }).await;
+        }
+        Ok(outcome.map(|saved| saved.item))
+    }
+
+    pub fn delete(
+        self: &Arc<Self>,
+        request: DeleteRequest,
+        now: Millis,
+    ) -> impl Future<Output = Result<Outcome<()>>> + use<> {
+        let (this, turn) = (self.clone(), self.library.queue.join(&request.session_id));
+        async move {
+            let _turn = turn?.wait().await;
+            let DeleteRequest { session_id, message_id, if_version } = request;
+            let Some(Session { lifecycle, .. }) = this.current(&session_id).await? else {
+                return Ok(Err(Refusal::SessionNotFound { session_id }));
+            };
+            let find = move |db: &_| ratings::find(db, &lifecycle, &message_id);
+            Ok(this.library.erase(find, Some(if_version), now).await?.map(drop))
+        }
+    }
+
+    /// Stops admission at once. The future ends within the host's five seconds.
+    pub fn close(self: &Arc<Self>) -> impl Future<Output = ()> + use<> {
+        let this = self.clone();
+        self.library.queue.close();
+        async move { this.library.close_after(this.importer.save_marks()).await }
+    }
+
+    /// Imports what the stock plugin stored for sessions that nobody opens, until done or closed.
+    pub async fn import_in_background(self: Arc<Self>) {
+        let closing = self.library.queue.closing();
+        if closing.run_until_cancelled(tokio::time::sleep(BACKGROUND_DELAY)).await.is_some() {
+            self.importer.pass(&self.barrier).await;
+        }
+    }
+
+    /// The session, with whatever the stock plugin stored for it imported.
+    async fn current(&self, id: &Id) -> Result<Option<Session<'_>>> {
+        let Some(mut session) = self.barrier.find(id).await? else { return Ok(None) };
+        self.importer.catch_up(&mut session).await?;
+        Ok(Some(session))
+    }
+}
