@@ -80,8 +80,10 @@ export interface Host {
   read(request: ReadRequest): Promise<StoredSession | null>
   /** Lets the service read logs itself, off the event loop. Without it every read calls `read`. */
   readonly logs?: LogFolder | undefined
+  /** Whether the stock plugin may have logged ratings as events, as on dsh 0.2. They are imported. */
+  readonly ratingsInLogs?: boolean | undefined
   /** Says where the stock plugin's sidecar is, so that its ratings are imported. */
   sidecar?(): Promise<StockSidecar | null>
-  /** Lists the stored sessions for the background import. Called only when there is no `logs`. */
+  /** Lists the stored sessions for the background import. Called only with `ratingsInLogs` and no `logs`. */
   sessionIds?(): Promise<readonly string[]>
 }

@@ -1,0 +1,49 @@
+// Answers the questions that Rust asks of a host.
+import type { Host, LocateRequest, ReadRequest } from './host'
+import { decode, Thrown } from './native'
+import type { Change, ImportProblem } from './types'
+
+/** Told what the service does. What a listener throws or rejects with is ignored. */
+export interface Listeners {
+  /** Called once for each commit, in order, before the call that made it resolves. */
+  readonly onChange?: ((change: Change) => unknown) | undefined
+  /** Called for each thing of the stock plugin's that could not be imported. */
+  readonly onImportProblem?: ((problem: ImportProblem) => unknown) | undefined
+}
+
+type Notice = Change | ({ readonly kind: 'problem' } & ImportProblem)
+
+export function dispatcher(host: Host, { onChange, onImportProblem }: Listeners) {
+  const notify = async (notice: Notice): Promise<unknown> =>
+    notice.kind === 'problem'
+      ? onImportProblem?.({ source: notice.source, reason: notice.reason })
+      : onChange?.(notice)
+
+  const answer = (name: string, request: string): unknown => {
+    switch (name) {
+      case 'locate':
+        return host.locate(decode<LocateRequest>(request))
+      case 'flush':
+        return host.flush(decode<{ sessionId: string }>(request))
+      case 'read':
+        return host.read(decode<ReadRequest>(request))
+      case 'sidecar':
+        return host.sidecar?.() ?? null
+      case 'sessionIds':
+        return host.sessionIds?.() ?? []
+      default:
+        // Not awaited: a slow listener must not hold a session's calls up.
+        notify(decode<Notice>(request)).catch(() => {})
+        return null
+    }
+  }
+
+  return async (name: string, request: string): Promise<string> => {
+    try {
+      // A forgotten `return` must not read as "no such session".
+      return JSON.stringify(await answer(name, request)) ?? '"undefined"'
+    } catch (thrown) {
+      throw new Thrown(thrown)
+    }
+  }
+}

@@ -1,0 +1,94 @@
+// The harness plugin. It never throws from `apply`, which would stop dsh 0.1 from booting: whatever
+// is wrong, the Remotes are published and each call rejects with the cause.
+import { DEFAULT_MAX_NOTE_BYTES, resolveConfig } from './config'
+import { Downloads } from './downloads'
+import { FeedbackError, messageOf } from './errors'
+import { adapt, HOST_SERVICES, unsupportedHost } from './hosts'
+import type { Context } from './hosts/harness'
+import { publish } from './remote'
+import type { LocalFeedbackRemote, Settings } from './remote-api'
+import { MessageFeedbackService } from './service'
+
+export type { PluginConfig } from './config'
+
+/** The plugin's name in the harness. */
+export const name = 'local-feedback'
+/** The session services are awaited inside, so that calls are still answered on a host without them. */
+export const inject: readonly string[] = ['typert']
+
+/** The web profile shows nothing that goes to the host's logger. */
+function warn(message: string): void {
+  console.error(`${name}: ${message}`)
+}
+
+/** The service, or why there is none. */
+class Backend {
+  settings: Settings = { maxNoteBytes: DEFAULT_MAX_NOTE_BYTES, controls: true }
+  private state: MessageFeedbackService | Error = unsupportedHost()
+
+  get service(): MessageFeedbackService {
+    if (this.state instanceof MessageFeedbackService) return this.state
+    throw this.state
+  }
+
+  start(ctx: Context, rowConfig: unknown): void {
+    try {
+      const { service: options, directRead, controls } = resolveConfig(ctx, rowConfig)
+      this.settings = { maxNoteBytes: this.settings.maxNoteBytes, controls }
+      const service = new MessageFeedbackService({
+        ...options,
+        host: adapt(ctx, directRead),
+        onChange: (change) =>
+          ctx.parallel('local-feedback/changed', change).catch(({ errors }: AggregateError) => {
+            warn(`a listener of local-feedback/changed failed: ${errors.map(messageOf).join('; ')}`)
+          }),
+        onImportProblem: ({ source, reason }) =>
+          warn(`not imported: ${JSON.stringify(`${source}: ${reason}`)}`),
+      })
+      this.settings = { maxNoteBytes: options.maxNoteBytes, controls }
+      this.state = service
+      ctx.effect(() => () => service.close())
+    } catch (error) {
+      const message = `invalid configuration: ${messageOf(error)}. Correct the row "${name}" in the profile's cordis.patch.yml.`
+      this.state =
+        error instanceof TypeError ? new FeedbackError('invalid-config', message) : (error as Error)
+      warn(`ratings are unavailable: ${messageOf(this.state)}`)
+    }
+  }
+}
+
+/** Called by the harness with its context and the row's `config`, a `PluginConfig`. */
+export function apply(context: unknown, config?: unknown): void {
+  const [ctx, backend, downloads] = [context as Context, new Backend(), new Downloads()]
+
+  const messageFeedback: Pick<MessageFeedbackService, 'list' | 'put' | 'delete'> = {
+    list: (request) => backend.service.list(request),
+    put: (request) => backend.service.put(request),
+    delete: (request) => backend.service.delete(request),
+  }
+  const localFeedback: LocalFeedbackRemote = {
+    settings: async () => backend.settings,
+    list: (request) => backend.service.ratings.list(request),
+    exchanges: (request) => backend.service.ratings.exchanges(request),
+    show: (request) => backend.service.ratings.show(request),
+    delete: (request) => backend.service.ratings.delete(request),
+    stats: (request) => backend.service.ratings.stats(request),
+    watch: (_request, signal) => backend.service.ratings.watch(signal),
+    exportStart: async (request) => downloads.start(backend.service.ratings.export(request)),
+    exportNext: ({ handle }) => downloads.next(handle),
+    async exportCancel({ handle }) {
+      downloads.cancel(handle)
+      return { absent: true }
+    },
+  }
+
+  try {
+    ctx.effect(() => () => downloads.cancelAll())
+    ctx.inject(HOST_SERVICES, (inner) => backend.start(inner, config))
+    publish(ctx, { messageFeedback, localFeedback })
+  } catch (error) {
+    warn(
+      `cannot take the stock plugin's place: ${messageOf(error)}. Keep the row "message-feedback" disabled.`,
+    )
+  }
+}

@@ -1,0 +1,91 @@
+import { setTimeout as delay } from 'node:timers/promises'
+
+import type { NativeLibrary } from './binding'
+import { addon, construct, encode, reply } from './native'
+import type {
+  Changes,
+  Exchanges,
+  ExchangesRequest,
+  ExportChunk,
+  ExportRequest,
+  Page,
+  PageRequest,
+  RemoveRequest,
+  RemoveResult,
+  ShowResult,
+  Stats,
+  StatsRequest,
+} from './queries'
+
+/** Each look is one read of an index's last entry. */
+const WATCH_INTERVAL_MS = 250
+
+/** The ratings of all sessions. Results are deeply frozen, and no read holds a put up. */
+export interface Ratings {
+  /** A page of ratings, newest first. */
+  list(request?: PageRequest): Promise<Page>
+  /** One rating with its question, its answer and its history. */
+  show(request: { readonly id: number }): Promise<ShowResult>
+  /** The question and the answer of each of several ratings. */
+  exchanges(request: ExchangesRequest): Promise<Exchanges>
+  /** Erases a rating and its history. */
+  delete(request: RemoveRequest): Promise<RemoveResult>
+  /** Counts, with the positive share and its interval. */
+  stats(request: StatsRequest): Promise<Stats>
+  /** A file in pieces, from one snapshot. Leaving the loop stops the export. */
+  export(request: ExportRequest): AsyncGenerator<ExportChunk, void, undefined>
+  /** Changes made by any process, until `signal` aborts. The first item is empty: watching has begun. */
+  watch(signal: AbortSignal): AsyncGenerator<Changes, void, undefined>
+}
+
+/** Which ratings to open. */
+export interface HomeOptions {
+  /** The dsh home. By default `DSH_HOME`, else `~/.dsh`. */
+  readonly home?: string | undefined
+  /** By default `local-feedback/feedback.sqlite3` in the home. */
+  readonly database?: string | undefined
+  /** The folder of session logs. By default `sessions` in the home. */
+  readonly sessions?: string | undefined
+  /** Who the history says made each change. By default the OS user. */
+  readonly actor?: string | undefined
+}
+
+/** Opens a dsh home's ratings as the command line does, whether or not a host is running. */
+export function openRatings(options: HomeOptions = {}): Ratings & { close(): Promise<void> } {
+  const { NativeLibrary } = addon()
+  const library = construct(() => new NativeLibrary(encode(options)))
+  return { ...ratingsOf(library), close: async () => void (await reply(() => library.close())) }
+}
+
+export function ratingsOf(library: NativeLibrary): Ratings {
+  return {
+    list: (request = {}) => reply(() => library.list(encode(request))),
+    show: (request) => reply(() => library.show(encode(request))),
+    exchanges: (request) => reply(() => library.exchanges(encode(request))),
+    delete: (request) => reply(() => library.delete(encode(request), Date.now())),
+    stats: (request) => reply(() => library.stats(encode(request))),
+
+    async *export(request) {
+      const running = construct(() => library.export(encode(request)))
+      try {
+        for (let chunk; (chunk = await reply<ExportChunk | null>(() => running.next()));) yield chunk
+      } finally {
+        running.cancel()
+      }
+    },
+
+    async *watch(signal) {
+      for (
+        let after: number | undefined;
+        !signal.aborted;
+        await delay(WATCH_INTERVAL_MS, null, { signal }).catch(() => {})
+      ) {
+        const { cursor, sessionIds } = await reply<Changes & { cursor: number }>(() =>
+          library.changes(encode({ after })),
+        )
+        if (cursor !== after) yield Object.freeze({ sessionIds })
+        after = cursor
+      }
+    },
+  }
+}

@@ -1,0 +1,65 @@
+// Publishes services as Remotes, in the one shape that both generations of the host accept.
+import { messageOf } from './errors'
+import type { Context } from './hosts/harness'
+
+const PACKAGE = 'dsh-local-feedback'
+const STREAMS = ['watch']
+
+type Methods = Readonly<Record<string, (request: never, signal: AbortSignal) => unknown>>
+
+/** Lets everything through: Rust validates, and the host would drop the message that names the field. */
+const anything = { _zod: {}, parse: (value: unknown): unknown => value }
+const codec = { mode: 'strict', typeSymbol: `${PACKAGE}#Json`, schema: anything, create: () => anything }
+
+/** Gives a malformed request the code that dsh 0.2 gives one, and keeps our message. */
+function forTheWire(endpoint: string, error: unknown): unknown {
+  if ((error as { code?: unknown } | undefined)?.code !== 'invalid-request') return error
+  const details = { endpoint, field: 'request' }
+  return Object.assign(new TypeError(messageOf(error)), {
+    isDSHRemoteError: true,
+    code: 'gateway/input-invalid',
+    details,
+  })
+}
+
+function invocation(namespace: string, method: string): object {
+  return {
+    id: `${PACKAGE}#${namespace}/${method}`,
+    service: namespace,
+    namespace,
+    method,
+    invocation: { kind: 'direct' },
+    parameters: [{ name: 'request', wire: 'request', source: 'json', codec }],
+    result: codec,
+    ...(STREAMS.includes(method) && { mode: 'stream', cancellation: { parameter: 'signal' } }),
+  }
+}
+
+/** Provides each service as `ctx.<namespace>`, and each of its methods as `/api/<namespace>/<method>`. */
+export function publish(ctx: Context, remotes: Readonly<Record<string, object>>): void {
+  const invocations = Object.entries(remotes).flatMap(([namespace, methods]) => {
+    const service: Record<string, unknown> = {}
+    for (const [name, method] of Object.entries(methods as Methods)) {
+      const call = async (request: never, signal: AbortSignal): Promise<unknown> => {
+        try {
+          return await method(request, signal)
+        } catch (error) {
+          throw forTheWire(`${namespace}/${name}`, error)
+        }
+      }
+      service[name] = STREAMS.includes(name) ? method : call
+    }
+    service['typertRemote'] = { service, serviceKey: namespace, namespace }
+    ctx.provide(namespace, service)
+    return Object.keys(methods).map((method) => invocation(namespace, method))
+  })
+
+  const typert = ctx.get('typert') as { register(manifest: object): unknown }
+  typert.register({
+    package: PACKAGE,
+    face: 'host',
+    schemas: [],
+    model: { services: [], events: [], objects: [] },
+    invocations,
+  })
+}

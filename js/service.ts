@@ -1,0 +1,75 @@
+import type { NativeService } from './binding'
+import { dispatcher, type Listeners } from './dispatch'
+import type { Host } from './host'
+import { addon, construct, encode, reply } from './native'
+import { ratingsOf, type Ratings } from './ratings'
+import type {
+  DeleteRequest,
+  DeleteResult,
+  Ids,
+  ListRequest,
+  ListResult,
+  PutRequest,
+  PutResult,
+} from './types'
+
+/** What a service is made from. */
+export interface ServiceOptions extends Listeners {
+  /** The SQLite file. It and its folder are created on first use, for their owner alone. */
+  readonly path: string
+  /** The longest note, in bytes of UTF-8. A positive safe integer. */
+  readonly maxNoteBytes: number
+  readonly host: Host
+  /** Who the history says made each change. By default the OS user. */
+  readonly actor?: string | undefined
+  /** `delete` is for network file systems. By default a new file is `wal`, and an old one stays as it is. */
+  readonly journalMode?: 'wal' | 'delete' | undefined
+  /** How long a host callback may take. By default 60,000. */
+  readonly hostTimeoutMs?: number | undefined
+}
+
+/**
+ * Ratings and notes on the answers of a host's sessions. Calls on one session run in the order made.
+ * An expected refusal is a value, a malformed request rejects with a `TypeError` that names the
+ * field, and any other fault rejects with a `FeedbackError` or with what a host callback threw.
+ */
+export class MessageFeedbackService<I extends Ids = Ids> {
+  /** Queries and exports across all sessions. */
+  readonly ratings: Ratings
+  // Not `#native`: the harness calls services through proxies.
+  private readonly native: NativeService
+
+  /** Throws a `TypeError` for a wrong option. It does no I/O. */
+  constructor(options: ServiceOptions) {
+    const { host, onChange, onImportProblem, ...settings } = { ...options }
+    const callbacks = { 'host.locate': host?.locate, 'host.flush': host?.flush, 'host.read': host?.read }
+    const listeners = Object.entries({ onChange, onImportProblem }).filter(([, given]) => given !== undefined)
+    for (const [name, callback] of [...Object.entries(callbacks), ...listeners]) {
+      if (typeof callback !== 'function') throw new TypeError(`${name}: expected a function`)
+    }
+    const json = encode({ ...settings, host: { logs: host.logs, ratingsInLogs: host.ratingsInLogs } })
+    const { NativeService } = addon()
+    this.native = construct(() => new NativeService(json, dispatcher(host, { onChange, onImportProblem })))
+    this.ratings = ratingsOf(this.native.library())
+  }
+
+  /** The session's ratings, in order of first creation. */
+  list(request: ListRequest<I>): Promise<ListResult<I>> {
+    return reply(() => this.native.list(encode(request)))
+  }
+
+  /** Creates or replaces a rating, once its answer is proven stored. Resolves when the commit is durable. */
+  put(request: PutRequest<I>): Promise<PutResult<I>> {
+    return reply(() => this.native.put(encode(request), Date.now()))
+  }
+
+  /** Erases a rating and its history. */
+  delete(request: DeleteRequest<I>): Promise<DeleteResult<I>> {
+    return reply(() => this.native.delete(encode(request), Date.now()))
+  }
+
+  /** Refuses new calls at once, lets admitted ones finish, and closes the database. Takes under 5 s. */
+  async close(): Promise<void> {
+    await reply(() => this.native.close())
+  }
+}
