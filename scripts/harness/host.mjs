@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { writeFile } from 'node:fs/promises'
 import { basename, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { stripVTControlCharacters } from 'node:util'
 import { Home } from './home.mjs'
 import { startModel } from './model.mjs'
@@ -18,7 +19,7 @@ const inHost = (file) => join(import.meta.dirname, 'in-host', file)
  * @typedef {object} BootOptions
  * @property {object} [config] The configuration of our row.
  * @property {object[]} [patches] Cordis patches, applied last.
- * @property {string[]} [plugins] Absolute paths of further plugins.
+ * @property {string[]} [plugins] Absolute paths of further plugins, each exporting `apply`.
  * @property {boolean} [plainLogs] Store session logs uncompressed.
  * @property {{ url: string }} [collector] Leave telemetry at the host's default, aimed at this collector.
  * @property {Record<string, string>} [env]
@@ -67,7 +68,7 @@ export class Host {
     this.#options = { ...this.#options, ...changes }
     const { command } = await installRelease(this.generation)
     const patchFile = join(this.home.scratch, `patch-${randomUUID()}.yml`)
-    await writeFile(patchFile, JSON.stringify(this.#patches()))
+    await writeFile(patchFile, JSON.stringify(await this.#patches()))
 
     const args = ['web', '--patch', patchFile, '--no-open', '--port', String(this.#options.port ?? 0)]
     const env = await this.#environment()
@@ -145,12 +146,19 @@ export class Host {
     )
   }
 
-  #patches() {
+  /** 0.2 takes a plugin file inside this package for a second copy of it, so the row names a file outside. */
+  async #pluginRow(path) {
+    const name = join(this.home.scratch, `plugin-${randomUUID()}.mjs`)
+    await writeFile(name, `export * from ${JSON.stringify(pathToFileURL(path))}`)
+    return { id: basename(path, '.mjs'), name }
+  }
+
+  async #patches() {
     const { config, patches = [], plugins = [], plainLogs } = this.#options
     const shimmed = this.generation === '0.2'
     const inserted = [inHost('probe.mjs'), ...(shimmed ? [inHost('workspace-shim.mjs')] : []), ...plugins]
     return [
-      { insert: inserted.map((path) => ({ id: basename(path, '.mjs'), name: path })) },
+      { insert: await Promise.all(inserted.map((path) => this.#pluginRow(path))) },
       shimmed && { id: 'workspace-controller', disabled: true },
       plainLogs && {
         id: 'session-persistence-jsonl',
