@@ -64,8 +64,8 @@ pub struct Example {
     pub prompt: String,
     pub completion: String,
     pub tools: String,
-    /// Digests of all that came before the completion, and of that with the completion. Neither
-    /// depends on `--turns`, so cutting the history never makes two conversations one.
+    /// Digests of the workspace with all that came before the completion, and of the whole
+    /// conversation. Neither depends on `--turns`, so cutting the history never makes two of them one.
     pub prompt_key: u128,
     pub answer_key: u128,
 }
@@ -90,7 +90,10 @@ impl<'a> Renderer<'a> {
         // Two runs of one prompt rarely make the same tool calls, so a pair compares whole replies.
         let completion_start = match self.request.format {
             Format::Dpo => {
-                before.iter().rposition(|entry| entry.role == Role::User).map_or(0, |user| user + 1)
+                let asked = before.iter().rposition(|entry| entry.role == Role::User && !entry.context);
+                asked.map_or(0, |asked| {
+                    asked + before[asked..].iter().take_while(|entry| entry.role == Role::User).count()
+                })
             }
             _ => before.len(),
         };
@@ -107,7 +110,6 @@ impl<'a> Renderer<'a> {
         let system =
             system.map(|content| wire::json(&Message { role: Role::System, content, ..Message::default() }));
         let tools = tools(answer)?;
-        let setting = digest(0, [system.as_deref().unwrap_or_default(), &tools]);
 
         let prompt = self.join(system.unwrap_or_default(), entries, prompt_start..completion_start)?;
         let steps = self.join(String::new(), entries, completion_start..before.len())?;
@@ -118,8 +120,11 @@ impl<'a> Renderer<'a> {
             prompt,
             completion: if steps.is_empty() { rated } else { format!("{steps},{rated}") },
             tools,
-            prompt_key: setting ^ self.digest_of(&entries[..completion_start]),
-            answer_key: setting ^ self.digest_of(entries),
+            prompt_key: digest(
+                self.digest_of(&entries[..completion_start]),
+                [&*record.session.workspace.to_string()],
+            ),
+            answer_key: self.digest_of(entries),
         })
     }
 
@@ -137,14 +142,16 @@ impl<'a> Renderer<'a> {
         Ok(list)
     }
 
-    /// Of what was said, without ids or reasoning, which differ between runs.
+    /// Of what was said. Ids, reasoning, the system prompt and the harness's context are left out:
+    /// they differ between two runs of one prompt, since they name the time and the model.
     fn digest_of(&mut self, entries: &[Entry]) -> u128 {
-        for (place, Entry { role, text, calls, unsupported, .. }) in
+        for (place, Entry { role, text, calls, unsupported, context, .. }) in
             entries.iter().enumerate().skip(self.digests.len() - 1)
         {
             let calls = calls.iter().flat_map(|call| [&*call.name, &*call.arguments]);
             let said = [text.as_str()].into_iter().chain(calls).chain(unsupported.as_deref());
-            self.digests.push(digest(self.digests[place] ^ *role as u128, said));
+            let before = self.digests[place];
+            self.digests.push(if *context { before } else { digest(before ^ *role as u128, said) });
         }
         self.digests[entries.len()]
     }
@@ -168,6 +175,8 @@ fn message(request: &ExportRequest, entry: &Entry, rated: bool) -> Result<String
     let reasoning = if request.reasoning { &entry.reasoning } else { "" };
     if rated && entry.text.is_empty() && entry.calls.is_empty() && reasoning.is_empty() {
         return Err("the answer holds only reasoning, which was not asked for".into());
+    } else if rated && entry.interrupted {
+        return Err("the answer was interrupted".into());
     }
     let mut tool_calls = Vec::new();
     for call in &entry.calls {

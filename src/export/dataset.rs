@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::chat::{Example, Renderer, digest};
@@ -12,15 +11,6 @@ use crate::feedback::{Rating, Record};
 use crate::query::by_lifecycle;
 use crate::store::queries;
 use crate::store::scratch::Scratch;
-
-/// A reply waiting for one with the other rating. The prompt comes with whichever is later.
-#[derive(Serialize, Deserialize)]
-struct Reply {
-    id: i64,
-    rating: Rating,
-    completion: String,
-    answer_key: u128,
-}
 
 pub fn write(source: &Source, request: &ExportRequest, output: &mut Output) -> Result<()> {
     // A fork repeats its parent's message ids. Those examples wait until all their copies are known.
@@ -77,8 +67,12 @@ pub fn write(source: &Source, request: &ExportRequest, output: &mut Output) -> R
     rows.finish(output)
 }
 
+/// A column's name, and the pieces of its list of messages.
+type List<'a> = (&'a str, &'a [&'a str]);
+
 struct Rows {
     format: Format,
+    /// For `dpo`, the examples so far, by their prompt.
     replies: Scratch,
 }
 
@@ -91,56 +85,56 @@ impl Rows {
         refused
     }
 
-    fn add(&self, example: Example, output: &mut Output) -> Result<()> {
-        let Example { id, rating, prompt, completion, tools, prompt_key, answer_key } = example;
-        // TRL's loader wants the same columns in every row; OpenAI refuses an empty list of tools.
-        let end = match self.format {
-            Format::Sft if tools.is_empty() => "}\n".into(),
-            _ => format!(",\"tools\":[{tools}]}}\n"),
-        };
+    fn add(&self, mut example: Example, output: &mut Output) -> Result<()> {
+        let Example { id, rating, prompt, completion, .. } = &example;
         match self.format {
-            _ if self.refuses(id, rating, output) => Ok(()),
-            Format::Sft => output.row(&["{\"messages\":[", &prompt, ",", &completion, "]", &end]),
+            _ if self.refuses(*id, *rating, output) => Ok(()),
+            Format::Sft => self.row(&[("messages", &[prompt, ",", completion])], "", &example, output),
             Format::Dpo => {
-                let reply = Reply { id, rating, completion, answer_key };
-                for other in
-                    self.replies.group::<Reply>(prompt_key)?.iter().filter(|other| other.pairs_with(&reply))
-                {
+                let others: Vec<Example> = self.replies.group(example.prompt_key)?;
+                for other in others.iter().filter(|other| pairs(other, &example)) {
                     let (chosen, rejected) =
-                        if rating == Rating::Positive { (&reply, other) } else { (other, &reply) };
-                    let (chosen, rejected) = (&chosen.completion, &rejected.completion);
-                    output.row(&[
-                        "{\"prompt\":[",
-                        &prompt,
-                        "],\"chosen\":[",
-                        chosen,
-                        "],\"rejected\":[",
-                        rejected,
-                        "]",
-                        &end,
-                    ])?;
+                        if *rating == Rating::Positive { (&example, other) } else { (other, &example) };
+                    let lists: [List; 3] = [
+                        ("prompt", &[&chosen.prompt]),
+                        ("chosen", &[&chosen.completion]),
+                        ("rejected", &[&rejected.completion]),
+                    ];
+                    self.row(&lists, "", chosen, output)?;
                 }
-                self.replies.add(prompt_key, &reply)
+                // A pair has the prompt and the tools of its chosen side.
+                if *rating == Rating::Negative {
+                    (example.prompt, example.tools) = Default::default();
+                }
+                self.replies.add(example.prompt_key, &example)
             }
             _ => {
-                let label = if rating == Rating::Positive { "true" } else { "false" };
-                output.row(&[
-                    "{\"prompt\":[",
-                    &prompt,
-                    "],\"completion\":[",
-                    &completion,
-                    "],\"label\":",
-                    label,
-                    &end,
-                ])
+                let label = format!(",\"label\":{}", *rating == Rating::Positive);
+                self.row(&[("prompt", &[prompt]), ("completion", &[completion])], &label, &example, output)
             }
         }
     }
 
+    /// Joins JSON that is written already: most of a row is history that other rows share.
+    fn row(&self, lists: &[List], label: &str, example: &Example, output: &mut Output) -> Result<()> {
+        let mut parts = Vec::new();
+        for (place, (name, messages)) in lists.iter().enumerate() {
+            parts.extend([if place == 0 { "{\"" } else { ",\"" }, name, "\":["]);
+            parts.extend(messages.iter().copied().chain(["]"]));
+        }
+        parts.push(label);
+        // TRL's loader wants the same columns in every row; OpenAI refuses an empty list of tools.
+        if self.format != Format::Sft || !example.tools.is_empty() {
+            parts.extend([",\"tools\":[", &example.tools, "]"]);
+        }
+        parts.push("}\n");
+        output.row(&parts)
+    }
+
     /// Accounts for the replies that are in no pair.
     fn finish(self, output: &mut Output) -> Result<()> {
-        self.replies.each_group(|replies: Vec<Reply>| {
-            for reply in replies.iter().filter(|reply| !replies.iter().any(|other| other.pairs_with(reply))) {
+        self.replies.each_group(|replies: Vec<Example>| {
+            for reply in replies.iter().filter(|reply| !replies.iter().any(|other| pairs(other, reply))) {
                 match replies.iter().find(|other| other.rating != reply.rating) {
                     Some(twin) => {
                         let detail = format!("rating {} says the opposite of the same words", twin.id);
@@ -158,8 +152,6 @@ impl Rows {
     }
 }
 
-impl Reply {
-    fn pairs_with(&self, other: &Self) -> bool {
-        self.rating != other.rating && self.answer_key != other.answer_key
-    }
+fn pairs(one: &Example, other: &Example) -> bool {
+    one.rating != other.rating && one.answer_key != other.answer_key
 }

@@ -21,6 +21,7 @@ pub struct Event<'a> {
     pub count: u64,
     /// Whether a host that does not know the kind may pass over it.
     pub ignorable: bool,
+    surface_op: Option<&'a RawValue>,
     pub body: Body<'a>,
 }
 
@@ -43,9 +44,9 @@ pub struct Message<'a> {
     pub tool_call_id: Option<Text>,
     #[serde(skip)]
     turn: Option<u32>,
-    /// False for a copy that replaces earlier messages, as compaction writes.
+    /// The user stopped the model before it had finished.
     #[serde(skip)]
-    pub appended: bool,
+    pub interrupted: bool,
 }
 
 /// Plugins define their own sources, so a field may hold anything.
@@ -93,6 +94,8 @@ struct MessageData<'a> {
     #[serde(borrow)]
     message: Message<'a>,
     turn: Option<u32>,
+    #[serde(default)]
+    interrupted: bool,
 }
 
 #[derive(Deserialize)]
@@ -120,41 +123,52 @@ impl<'a> Event<'a> {
     }
 
     fn parse_as(kind: &str, line: &'a [u8]) -> serde_json::Result<Self> {
-        let body = |body| (1, body);
         match kind {
-            "user/message" => {
-                Self::read(line, |data, appended, _| body(Body::Message(Message { appended, ..data })))
-            }
+            "user/message" => Self::read(line, |message, _| (1, Body::Message(message))),
             ANSWER_EVENT | "system/message" | "developer/message" | "tool/result" => {
-                Self::read(line, |MessageData { message, turn }, appended, _| {
-                    body(Body::Message(Message { appended, turn, ..message }))
+                Self::read(line, |MessageData { message, turn, interrupted }, _| {
+                    (1, Body::Message(Message { turn, interrupted, ..message }))
                 })
             }
-            "request/header" => Self::read(line, |RequestData { header }, _, _| body(Body::Request(header))),
-            STOCK_PUT | STOCK_DELETE => Self::read(line, |data, _, time| {
-                body(Body::Stock(StockEvent { deletes: kind == STOCK_DELETE, time, data }))
+            "request/header" => Self::read(line, |RequestData { header }, _| (1, Body::Request(header))),
+            STOCK_PUT | STOCK_DELETE => Self::read(line, |data, time| {
+                (1, Body::Stock(StockEvent { deletes: kind == STOCK_DELETE, time, data }))
             }),
             _ if is_chunk_run(kind) => {
-                Self::read(line, |run: ChunkRun, _, _| (run.texts.len() as u64, Body::Other))
+                Self::read(line, |run: ChunkRun, _| (run.texts.len() as u64, Body::Other))
             }
-            _ => Self::read(line, |_: IgnoredAny, _, _| body(Body::Other)),
+            _ => Self::read(line, |_: IgnoredAny, _| (1, Body::Other)),
         }
     }
 
     fn read<Data: Deserialize<'a>>(
         line: &'a [u8],
-        interpret: impl FnOnce(Data, bool, Millis) -> (u64, Body<'a>),
+        interpret: impl FnOnce(Data, Millis) -> (u64, Body<'a>),
     ) -> serde_json::Result<Self> {
         let Envelope { kind, seq, time, ignorable, surface_op, data } = serde_json::from_slice(line)?;
-        let appended = surface_op.is_some_and(|op| op.get() == r#""append""#);
-        let (count, body) = interpret(data, appended, time.unwrap_or_default());
-        Ok(Self { kind, seq, count, ignorable, body })
+        let (count, body) = interpret(data, time.unwrap_or_default());
+        Ok(Self { kind, seq, count, ignorable, surface_op, body })
+    }
+
+    /// False for a message that replaces earlier ones, as compaction writes.
+    pub fn is_appended(&self) -> bool {
+        self.surface_op.is_some_and(|op| op.get() == r#""append""#)
+    }
+
+    /// The `seq` of the first message that this one replaces.
+    pub fn replaces(&self) -> Option<u64> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Replace {
+            start_seq: u64,
+        }
+        serde_json::from_str(self.surface_op?.get()).ok().map(|Replace { start_seq }| start_seq)
     }
 
     /// The message, if it can be rated: an assistant's, appended and not empty.
     pub fn answer(&self) -> Option<&Message<'a>> {
         match &self.body {
-            Body::Message(message) if self.kind == ANSWER_EVENT && message.appended => {
+            Body::Message(message) if self.kind == ANSWER_EVENT && self.is_appended() => {
                 (!message.content.is_empty()).then_some(message)
             }
             _ => None,

@@ -51,6 +51,9 @@ pub struct Entry {
     pub unsupported: Option<String>,
     /// Whether a person typed it.
     pub typed: bool,
+    /// Whether the harness added it, in the user's name, to a turn that a person began.
+    pub context: bool,
+    pub interrupted: bool,
     /// Counts the turns started so far.
     pub turn: usize,
     pub seq: Option<u64>,
@@ -60,12 +63,16 @@ pub struct Entry {
 }
 
 /// Reads events until it has seen the answers wanted.
+#[derive(Default)]
 pub struct Transcript {
     entries: Vec<Entry>,
     answers: HashMap<Id, usize>,
     awaited: HashSet<Id>,
     turn: usize,
-    system: Option<Rc<str>>,
+    /// Format 0 has the system prompt in the request's header. Later formats log each as a message,
+    /// with its `seq` here, and the last that is not empty holds.
+    header_system: Option<Rc<str>>,
+    systems: Vec<(Option<u64>, Rc<str>)>,
     tools: Option<Rc<RawValue>>,
     /// Whether the log ends in a record that is cut off or still being written.
     pub torn: bool,
@@ -84,8 +91,7 @@ struct Block<'a> {
 
 impl Transcript {
     pub fn until(answers: impl IntoIterator<Item = Id>) -> Self {
-        let (entries, awaited) = (Vec::new(), answers.into_iter().collect());
-        Self { entries, answers: HashMap::new(), awaited, turn: 0, system: None, tools: None, torn: false }
+        Self { awaited: answers.into_iter().collect(), ..Self::default() }
     }
 
     /// The conversation up to and including an answer.
@@ -96,7 +102,9 @@ impl Transcript {
     pub fn read_log(&mut self, log: &LogFile) -> Result<(), Unreadable> {
         let (mut records, mut last) = (log.records_after(log.header)?, log.header);
         while !self.awaited.is_empty() {
+            let whole = self.entries.len();
             let Some(record) = records.next(|line| Ok(self.push(&Event::parse(line)?)?))? else {
+                self.answers.retain(|_, place| *place < whole);
                 self.torn = !log.ends_with(last);
                 break;
             };
@@ -111,15 +119,19 @@ impl Transcript {
             ("turn/start", _) => self.turn += 1,
             (_, Body::Request(request)) => {
                 self.tools = request.tools.map(|tools| tools.to_owned().into());
-                if let Some(system) = request.system {
-                    self.system = Some(serde_json::from_str::<Text>(system.get())?.0.into());
+                let system = request.system.map(|system| serde_json::from_str::<Text>(system.get()));
+                self.header_system = system.transpose()?.map(|system| system.0.into());
+            }
+            ("system/message", Body::Message(message)) => {
+                let prompt = (event.seq, self.entry(Role::System, message)?.text.into());
+                let replaced =
+                    event.replaces().and_then(|seq| self.systems.iter().position(|old| old.0 == Some(seq)));
+                match replaced {
+                    Some(place) => self.systems[place] = prompt,
+                    None => self.systems.push(prompt),
                 }
             }
-            // A new system prompt may be appended, or may replace the old one.
-            ("system/message", Body::Message(message)) if !message.content.is_empty() => {
-                self.system = Some(self.entry(Role::System, message)?.text.into());
-            }
-            (kind, Body::Message(message)) if message.appended => self.append(kind, message, event.seq)?,
+            (kind, Body::Message(message)) if event.is_appended() => self.append(kind, message, event.seq)?,
             _ => {}
         }
         if let Some(answer) = event.answer().filter(|answer| self.awaited.remove(&answer.id)) {
@@ -150,16 +162,25 @@ impl Transcript {
         if !says_nothing {
             self.entries.push(entry);
         }
+        if role == Role::User {
+            let turn = self.entries.partition_point(|earlier| earlier.turn < self.turn);
+            let turn = &mut self.entries[turn..];
+            if turn.iter().any(|entry| entry.typed) {
+                turn.iter_mut().for_each(|entry| entry.context = entry.role == Role::User && !entry.typed);
+            }
+        }
         Ok(())
     }
 
     fn entry(&self, role: Role, message: &Message) -> serde_json::Result<Entry> {
+        let logged_system = self.systems.iter().map(|(_, prompt)| prompt).rfind(|prompt| !prompt.is_empty());
         let mut entry = Entry {
             role,
             call_id: message.tool_call_id.clone(),
             typed: message.is_typed(),
             turn: self.turn,
-            system: self.system.clone(),
+            interrupted: message.interrupted,
+            system: logged_system.or(self.header_system.as_ref()).cloned(),
             tools: self.tools.clone(),
             ..Entry::default()
         };

@@ -122,12 +122,14 @@ fn merge_rating(tx: &Tx, session: &Lifecycle, message_id: &Id, theirs: &Rated) -
         ratings::revisions(tx, ours.id)?.into_iter().map(|seen| seen.version.0).collect();
     let is_new = |revision: &&Revision| !known.contains(&revision.version.0);
     let follows_ours = theirs.earlier.iter().any(|revision| revision.version == ours.item.version);
-    // Within one millisecond, only descent shows which change was the later.
-    let wins = is_new(&&theirs.current) && (theirs.current.at, follows_ours) > (ours.item.updated_at, false);
+    // Within one millisecond descent decides; failing that the version, so that both sides agree.
+    let wins = is_new(&&theirs.current)
+        && (theirs.current.at, follows_ours, &*theirs.current.version)
+            > (ours.item.updated_at, false, &*ours.item.version);
 
     let mut merged = Merged::Unchanged;
     // A change that lost is kept as history, so that no note is lost in a merge.
-    for revision in history().filter(is_new).filter(|revision| wins || revision.at < ours.item.updated_at) {
+    for revision in history().filter(is_new).filter(|revision| wins || revision.at <= ours.item.updated_at) {
         if wins && revision.version == theirs.current.version {
             ratings::revise(tx, ours.id, revision)?;
             set_created_at(tx, ours.id, theirs.created_at)?;

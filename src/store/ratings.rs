@@ -76,11 +76,12 @@ pub fn by_id(db: &Connection, id: i64) -> Result<Option<Record>> {
     db.prepare_cached(select!(record_columns!(), "r.id = ?"))?.query_row([id], record).optional()
 }
 
-/// Oldest first.
+/// Oldest first, and the current one last.
 pub fn revisions(db: &Connection, id: i64) -> Result<Vec<Revision>> {
     db.prepare_cached(
         "SELECT version, rating, text, category, at, actor
-         FROM revisions v LEFT JOIN notes n ON n.id = note_id WHERE rating_id = ? ORDER BY at, v.id",
+         FROM revisions v LEFT JOIN notes n ON n.id = note_id WHERE rating_id = ?1
+         ORDER BY at, version = (SELECT version FROM ratings WHERE id = ?1), v.id",
     )?
     .query_map([id], |row| {
         Ok(Revision { version: row.get(0)?, opinion: opinion(row)?, at: row.get(4)?, actor: row.get(5)? })

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Deref;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rusqlite::Connection;
 use tokio::sync::oneshot;
@@ -13,8 +13,8 @@ use super::schema;
 use crate::Result;
 
 const MAX_BATCH: usize = 256;
-/// Long enough for the short reads of other connections to end.
-const SCRUB_WAIT: Duration = Duration::from_millis(50);
+/// A millisecond apart: long enough for the short reads of other connections to end.
+const SCRUB_ATTEMPTS: usize = 50;
 /// How often a scrub is tried again while a long read holds it up.
 const SCRUB_RETRY: Duration = Duration::from_millis(100);
 
@@ -74,19 +74,18 @@ impl Writer {
                 }
             }
             if works.is_empty() {
-                self.scrub(Duration::ZERO);
+                self.scrub();
                 continue;
             }
             let committed = self.commit(works);
             if matches!(committed, Ok(true)) {
-                self.scrub_due = true;
-                self.scrub(SCRUB_WAIT);
+                self.scrub_before_reply();
             }
             for caller in callers {
                 let _ = caller.send(committed.clone().map(drop));
             }
         }
-        self.scrub(Duration::ZERO);
+        self.scrub();
         drop(self);
     }
 
@@ -119,18 +118,30 @@ impl Writer {
         }
     }
 
-    /// Empties the WAL, unless a reader still needs what is in it.
-    fn scrub(&mut self, wait: Duration) {
-        let started = Instant::now();
-        while self.scrub_due {
-            let Ok(handle) = self.take_handle() else { return };
+    /// Empties the WAL, unless a reader still needs what is in it or another writer is at work.
+    fn scrub(&mut self) {
+        if self.scrub_due
+            && let Ok(handle) = self.take_handle()
+        {
             let blocked = handle.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
             self.scrub_due = blocked.unwrap_or(true);
             self.handle = Some(handle);
-            if !self.scrub_due || started.elapsed() >= wait {
+        }
+    }
+
+    /// Waits out other writers and short reads. Only a long read leaves the scrub for later.
+    fn scrub_before_reply(&mut self) {
+        self.scrub_due = true;
+        for _ in 0..SCRUB_ATTEMPTS {
+            self.scrub();
+            if !self.scrub_due {
                 return;
             }
             std::thread::sleep(Duration::from_millis(1));
+            // An empty commit returns the moment that the write lock is free.
+            if self.commit(Vec::new()).is_err() {
+                return;
+            }
         }
     }
 }
