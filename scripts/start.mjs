@@ -7,6 +7,7 @@ const { values } = parseArgs({ options: { host: { type: 'string', default: '0.1'
 installAndBuild()
 const { Host, startModel } = await import('./harness/index.mjs')
 const { holdSampleConversation, STANDING_REPLY } = await import('./sample-conversation.mjs')
+const { addSampleRatings } = await import('./sample-ratings.mjs')
 
 // Ctrl-C arrives twice, from the terminal and from npm, and the second must not cut the clean-up short.
 const interrupted = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve))
@@ -14,9 +15,10 @@ const interrupted = new Promise((resolve) => process.on('SIGINT', resolve).on('S
 const model = await startModel({ fallback: () => STANDING_REPLY })
 const host = await Host.start(values.host, { model })
 try {
+  await addSampleRatings(host)
   await holdSampleConversation(host)
   console.log(`
-dsh ${values.host} is running with dsh-local-feedback. Open the sample conversation and rate an answer:
+dsh ${values.host} is running with dsh-local-feedback. Rate an answer in a sample conversation, or open Ratings in the sidebar:
 
   ${host.url}
 

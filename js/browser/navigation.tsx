@@ -58,8 +58,8 @@ const anchorsOf = ({ sessionId }: RatingRecord) => `[data-lf-session="${CSS.esca
 function findFooter(record: RatingRecord) {
   const anchor = `${anchorsOf(record)}[data-lf-message="${CSS.escape(record.messageId)}"]`
   return (
-    document.querySelector(`[data-turn-tail]:has(${anchor})`) ??
-    document.querySelector(`[data-turn-tail="${record.turn}"]:has(${anchorsOf(record)})`)
+    document.querySelector<HTMLElement>(`[data-turn-tail]:has(${anchor})`) ??
+    document.querySelector<HTMLElement>(`[data-turn-tail="${record.turn}"]:has(${anchorsOf(record)})`)
   )
 }
 
@@ -75,8 +75,11 @@ function isInView(element: Element) {
   return top >= 0 && bottom <= window.innerHeight
 }
 
-function highlight(footer: Element) {
-  footer.querySelector<HTMLElement>('[aria-pressed=true]')?.focus({ preventScroll: true })
+function highlight(footer: HTMLElement) {
+  // The line takes the focus, not its thumb, where a Space meant to scroll would remove the rating.
+  footer.tabIndex = -1
+  footer.style.outline = 'none'
+  footer.focus({ preventScroll: true })
   const glow = getComputedStyle(footer).getPropertyValue('--dsw-alias-state-business-tertiary')
   const lit = { background: glow, boxShadow: `0 0 0 6px ${glow}`, borderRadius: '4px' }
   footer.animate([lit, { ...lit, offset: 0.6 }, { borderRadius: '4px' }], 2500)

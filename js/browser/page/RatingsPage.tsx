@@ -40,13 +40,17 @@ function Ratings({ sessionId, onLeave }: { sessionId?: string; onLeave?: (() => 
   const listing = useListing(filter)
   const { shown, settled, failure } = useStore(listing)
 
+  // Among only good or only bad ratings a share says nothing, so the models are counted over both.
   const models = useQuery(
     useMemo(
-      () => settled && ((signal) => localFeedback.stats({ by: 'model', filter: settled.filter }, signal)),
+      () =>
+        settled &&
+        ((signal) =>
+          localFeedback.stats({ by: 'model', filter: { ...settled.filter, rating: undefined } }, signal)),
       [localFeedback, settled],
     ),
   )
-  const total = models.value?.groups.reduce((sum, group) => sum + group.total, 0)
+  const total = models.value?.groups.reduce((sum, group) => sum + group[settled?.filter.rating ?? 'total'], 0)
   const hasRows = shown ? shown.rows.length > 0 : !failure
   const filtered = isFiltered(chosen)
 
