@@ -29,6 +29,16 @@ export async function actionlint() {
   return (await onPath('actionlint')) ?? fromCondaForge('actionlint', 'actionlint', 'Put actionlint on PATH')
 }
 
+/** The path of the zstd command. */
+export async function zstd() {
+  return (await onPath('zstd')) ?? fromCondaForge('zstd', 'zstd', 'Put zstd on PATH')
+}
+
+/** The path of strace. */
+export async function strace() {
+  return (await onPath('strace')) ?? fromCondaForge('strace', 'strace', 'Put strace on PATH')
+}
+
 /** The path of Chromium: `CHROMIUM_PATH`, else the one on PATH, else Debian's when we may install it. */
 export async function chromium() {
   if (process.env.CHROMIUM_PATH) return process.env.CHROMIUM_PATH

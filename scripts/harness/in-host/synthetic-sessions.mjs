@@ -14,17 +14,28 @@ async function load(ctx, { sessionId, cwd, createdAt, seed = sessionId }) {
   const handle = sessionPersistence.stat && (await sessionPersistence.create(session.header))
   const leave = sessions.enter(session)
   sessions.announce(session)
+  await hold(ctx, session, { seed }, async () => {
+    leave()
+    await handle?.close()
+  })
+}
 
-  const flush = () => sessions.flush(session)
+async function hold(ctx, session, { seed, turns }, leave) {
+  const flush = () => ctx.sessions.flush(session)
   const llm = await ctx.loader.import('@deepseek-ai/dsh-llm')
-  held.set(sessionId, {
-    writer: new TurnWriter({ session, llm, flush, random: new Random(seed) }),
+  held.set(session.id, {
+    writer: new TurnWriter({ session, llm, flush, random: new Random(seed) }, turns),
     async release() {
       await flush()
-      leave()
-      await handle?.close()
+      await leave()
     },
   })
+}
+
+/** Has the host resume a stored session that holds `turns` turns, so that it is live and can grow. */
+export async function resume(ctx, { sessionId, turns }) {
+  const agent = await ctx.agents.resume({ resumeSessionId: sessionId })
+  await hold(ctx, ctx.sessions.get(sessionId), { seed: [sessionId, turns], turns }, () => agent.dispose())
 }
 
 export async function write(ctx, options) {

@@ -51,11 +51,12 @@ function* streamedChunks(content, usage) {
 
 /** Appends turns to one live session. */
 export class TurnWriter {
-  #turn = 0
+  #turn
 
   /** @param {{ session: any, llm: any, random: Random, flush: () => Promise<unknown> }} parts */
-  constructor(parts) {
+  constructor(parts, earlierTurns = 0) {
     Object.assign(this, parts)
+    this.#turn = earlierTurns
   }
 
   /** Flushes where the agent loop does, since each flush makes one frame of the log. */
