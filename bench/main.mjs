@@ -1,0 +1,54 @@
+/** Runs the chosen sections. docs/performance.md has the options and the method. */
+import { availableParallelism, cpus, loadavg, type } from 'node:os'
+import { parseArgs } from 'node:util'
+import { GENERATIONS } from '../scripts/harness/index.mjs'
+import { figure, missed, progress } from './report.mjs'
+import { timed } from './sampling.mjs'
+import { cold } from './sections/cold.mjs'
+import { crowd } from './sections/crowd.mjs'
+import { datasets } from './sections/datasets.mjs'
+import { live } from './sections/live.mjs'
+import { memory } from './sections/memory.mjs'
+import { page } from './sections/page.mjs'
+import { queries } from './sections/queries.mjs'
+import { scaling } from './sections/scaling.mjs'
+import { sidecar } from './sections/sidecar.mjs'
+import { small } from './sections/small.mjs'
+import { start } from './sections/start.mjs'
+
+const ON_EACH_HOST = { live, small, cold, crowd, start, memory, scaling, datasets }
+const ON_NEWEST_HOST = { sidecar, queries, page }
+const SECTIONS = { ...ON_EACH_HOST, ...ON_NEWEST_HOST }
+
+/** The comma-separated choices of an option, or all of them. */
+function chosen(option, given, choices) {
+  const names = given?.split(',') ?? choices
+  const unknown = names.find((name) => !choices.includes(name))
+  if (unknown === undefined) return names
+  console.error(`--${option} takes ${choices.join(', ')}, not ${unknown}.`)
+  process.exit(2)
+}
+
+const { only, host, quick } = parseArgs({
+  options: { only: { type: 'string' }, host: { type: 'string' }, quick: { type: 'boolean' } },
+}).values
+const names = chosen('only', only, Object.keys(SECTIONS))
+const generations = chosen('host', host, GENERATIONS).toSorted().toReversed()
+/** A section's sample count or size: the second under `--quick`. */
+const size = (full, reduced) => (quick ? reduced : full)
+
+console.log(
+  `\n${availableParallelism()} cores of ${cpus()[0].model}, ${type()}, Node ${process.versions.node},`,
+  `load average ${figure(loadavg()[0])} at the start${quick ? ', with --quick' : ''}.\n`,
+)
+
+for (const name of names) {
+  for (const generation of name in ON_EACH_HOST ? generations : generations.slice(0, 1)) {
+    const { ms } = await timed(() => SECTIONS[name]({ generation, size }))
+    progress(`${name} on dsh ${generation} took ${Math.round(ms / 1000)} s`)
+  }
+}
+
+console.log(
+  ['### Missed goals\n', ...missed.map((row) => `- ${row}`), missed.length ? '' : 'None.'].join('\n'),
+)

@@ -1,0 +1,106 @@
+/** Exporting training files, against decoding their logs, and in how much memory. */
+import assert from 'node:assert/strict'
+import { randomUUID } from 'node:crypto'
+import { seedRatings } from '../../scripts/seed.mjs'
+import { cloneLog, LAST_ANSWER, LAST_QUESTION, seededLog } from '../fixtures/logs.mjs'
+import * as floors from '../floors.mjs'
+import { withHosts } from '../hosts.mjs'
+import { exportByCommand, withInterfaces } from '../interfaces.mjs'
+import { count, multiple, printTable } from '../report.mjs'
+import { forEachOf, interleave, timed } from '../sampling.mjs'
+
+const MESSAGES = 50
+/** Peak memory counts as not growing if ten times the sessions stay within this multiple. */
+const FLAT = 1.2
+
+/** For each format, the logs that it must read and the rows that it must write. */
+const FORMATS = {
+  kto: (sessions) => ({ read: sessions, rows: sessions.length }),
+  sft: (sessions) => ({ read: sessions.filter(isLiked), rows: sessions.length / 2 }),
+  dpo: (sessions) => ({ read: sessions, rows: sessions.length / 2 }),
+}
+
+const isLiked = ({ rating }) => rating === 'positive'
+
+/** Pairs of sessions that differ only in their last answer, which is liked in one and disliked in the other. */
+async function addRatedSessions(host, log, copies) {
+  const batch = randomUUID()
+  const messageIds = Array.from({ length: copies }, () => randomUUID())
+  const clones = await cloneLog(host, log, copies, (index) => ({
+    replacements: {
+      [LAST_QUESTION]: `Question ${Math.floor(index / 2)} of ${batch}`,
+      [LAST_ANSWER]: `Answer ${index}`,
+      [log.messageIds.at(-1)]: messageIds[index],
+    },
+  }))
+  const sessions = clones.map((clone, index) => ({
+    ...clone,
+    messageId: messageIds[index],
+    rating: index % 2 ? 'negative' : 'positive',
+  }))
+  const common = { sessionCreatedAt: log.createdAt, workspace: host.home.workspace, createdAt: Date.now() }
+  await seedRatings(
+    host,
+    sessions.map(({ sessionId, messageId, rating }) => ({ ...common, sessionId, messageId, rating })),
+  )
+  return sessions
+}
+
+async function timeRows(interfaces, sessions, rounds) {
+  const rows = await forEachOf(FORMATS, async (demands, format) => {
+    const { read, rows: expected } = demands(sessions)
+    const paths = read.map(({ path }) => path)
+    const exporters = await forEachOf(interfaces, (source) => async () => {
+      const { ms, value } = await timed(() => source.export(format))
+      assert.equal(value, expected)
+      return ms
+    })
+    const { decode, ...ways } = await interleave(
+      rounds,
+      { decode: () => floors.decode(paths), ...exporters },
+      (sample) => sample(),
+    )
+    const parse = await floors.parse(paths)
+    const decodeAndParse = decode.map((ms) => ms + parse)
+    return Object.entries(ways).flatMap(([way, samples]) => [
+      multiple(`${format} by the ${way}, against zstd`, samples, decode, 3),
+      multiple(`${format} by the ${way}, against zstd and JSON.parse`, samples, decodeAndParse, 3),
+    ])
+  })
+  return Object.values(rows).flat()
+}
+
+const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))'
+/** A process inherits the peak of the one that forked it, so a shell stands between it and this one. */
+const PEAK_LAUNCHER = ['sh', '-c', '"$@"; exit $?', 'sh', process.execPath, '--import', PRINT_PEAK]
+
+function peakMegabytes(host, sessions) {
+  return forEachOf(FORMATS, async (demands, format) => {
+    const { rows, stderr } = await exportByCommand(host, format, PEAK_LAUNCHER)
+    assert.equal(rows, demands(sessions).rows)
+    const kibibytes = Number(stderr.split('\n').at(-1))
+    return [(kibibytes * 1024) / 1e6]
+  })
+}
+
+export async function datasets({ generation, size }) {
+  const log = await seededLog(generation, MESSAGES)
+  const few = size(100, 20)
+  const many = few * 10
+
+  await withHosts(generation, [{}], async (host) => {
+    const sessions = await addRatedSessions(host, log, few)
+    printTable(
+      `Exporting ${few} sessions of ${MESSAGES} messages, dsh ${generation} (ms)`,
+      await withInterfaces(host, (interfaces) => timeRows(interfaces, sessions, size(3, 1))),
+    )
+
+    const withFew = await peakMegabytes(host, sessions)
+    sessions.push(...(await addRatedSessions(host, log, many - few)))
+    const withMany = await peakMegabytes(host, sessions)
+    printTable(
+      `Peak memory of the export command, ${count(many)} sessions against ${few}, dsh ${generation} (MB)`,
+      Object.keys(FORMATS).map((format) => multiple(format, withMany[format], withFew[format], FLAT)),
+    )
+  })
+}

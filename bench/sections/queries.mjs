@@ -1,0 +1,145 @@
+/** Pages, search and stats on a large store, and what they cost a put. */
+import assert from 'node:assert/strict'
+import { setTimeout as delay } from 'node:timers/promises'
+import { GROUPINGS, openBare } from '../bare-sql.mjs'
+import { openSessions, seededLog } from '../fixtures/logs.mjs'
+import { SEARCHES, seededStore } from '../fixtures/stores.mjs'
+import { inProcess, withHosts } from '../hosts.mjs'
+import { withInterfaces } from '../interfaces.mjs'
+import { count, multiple, printTable } from '../report.mjs'
+import { forEachOf, interleave, timed } from '../sampling.mjs'
+
+const FEW = 1000
+const PAGE = 50
+const IN_UTC = { timeZone: 'UTC' }
+
+/** The requests for one store. The session and the cursor come from its oldest tenth. */
+async function pageRequests(ratings) {
+  const deep = await ratings.list({ filter: { until: '2026-02-05', ...IN_UTC }, limit: 1 })
+  const filters = {
+    'no filter': {},
+    rating: { rating: 'negative' },
+    category: { category: 'task-result' },
+    model: { model: 'model-1' },
+    provider: { provider: 'provider-2' },
+    workspace: { workspace: '/projects/project-3' },
+    session: { session: deep.ratings[0].sessionId },
+    'has note': { hasNote: true },
+    since: { since: '2026-07-01' },
+    until: { until: '2026-07-01' },
+    'model and rating': { model: 'model-1', rating: 'negative' },
+    'provider, has note and dates': {
+      provider: 'provider-0',
+      hasNote: true,
+      since: '2026-03-01',
+      until: '2026-09-30',
+    },
+    'workspace, category and rating': {
+      workspace: '/projects/project-3',
+      category: 'task-result',
+      rating: 'positive',
+    },
+    'model and provider that never meet': { model: 'model-1', provider: 'provider-2' },
+  }
+  return { ...(await forEachOf(filters, (filter) => ({ filter }))), 'deep cursor': { cursor: deep.next } }
+}
+
+/** Times a query, and checks that it gives `expected` rows. */
+async function timeQuery(query, expected) {
+  const { ms, value } = await timed(query)
+  assert.equal(value.length, expected)
+  return ms
+}
+
+async function pageRows(stores, way, rounds) {
+  const rows = await forEachOf(stores.few.requests, async (fewRequest, work) => {
+    // Both stores are asked for as many rows as the small one has.
+    const { length } = await stores.few.interfaces.class.list({ ...fewRequest, limit: PAGE })
+    const { few, many } = await interleave(rounds, stores, ({ interfaces, requests }) =>
+      timeQuery(() => interfaces[way].list({ ...requests[work], limit: length || PAGE }), length),
+    )
+    return multiple(`${work} (${length} rows)`, many, few, 3)
+  })
+  return Object.values(rows)
+}
+
+const searchFor = (search) => (source) => source.list({ filter: { search }, limit: PAGE })
+const statsBy = (by) => (source) => source.stats({ by, filter: IN_UTC })
+
+async function printScans(title, interfaces, store, rounds) {
+  const scans = Object.fromEntries([
+    ...Object.entries(SEARCHES).map(([kind, word]) => [`search, ${kind}`, searchFor(word)]),
+    ...Object.keys(GROUPINGS).map((by) => [`stats by ${by}`, statsBy(by)]),
+  ])
+  const bare = openBare(store)
+  const samples = await forEachOf(scans, async (scan) => {
+    const { length } = await scan(interfaces.class)
+    return interleave(rounds, { bare, ...interfaces }, (source) => timeQuery(() => scan(source), length))
+  }).finally(bare.close)
+
+  for (const [way, { emptyCall }] of Object.entries(interfaces)) {
+    const fixedCost = await emptyCall()
+    const withFixedCost = (ms) => ms + fixedCost
+    printTable(
+      `${title}, against the bare SQL, by the ${way} (ms)`,
+      Object.entries(samples).map(([work, of]) => multiple(work, of[way], of.bare.map(withFixedCost), 2)),
+    )
+  }
+}
+
+/** What `measure` gives while `load` runs over and over. */
+async function during(load, measure) {
+  const measuring = new AbortController()
+  const keepLoading = async () => {
+    while (!measuring.signal.aborted) await load()
+  }
+  // The delay lets a command get past Node's own start.
+  const measured = delay(60)
+    .then(measure)
+    .finally(() => measuring.abort())
+  return (await Promise.all([measured, keepLoading()]))[0]
+}
+
+async function meanwhileRows(host, interfaces, rounds) {
+  const log = await seededLog(host.generation, 10)
+  const [sessionId] = await openSessions(host, log, 'live')
+  const puts = () => inProcess(host, 'edits', { sessionId, messageId: log.messageIds[0], times: 100 })
+
+  const loads = { 'a search': searchFor(SEARCHES.absent), stats: statsBy('model') }
+  const loaded = Object.entries(interfaces).flatMap(([way, source]) =>
+    Object.entries(loads).map(([name, load]) => [
+      `during ${name} by the ${way}`,
+      () => during(() => load(source), puts),
+    ]),
+  )
+  const { idle, ...busy } = await interleave(
+    rounds,
+    { idle: puts, ...Object.fromEntries(loaded) },
+    (sample) => sample(),
+  )
+  return Object.entries(busy).map(([work, samples]) => multiple(work, samples, idle, 2))
+}
+
+export async function queries({ generation, size }) {
+  const ratings = size(1_000_000, 100_000)
+  const setups = [{ store: await seededStore(FEW) }, { store: await seededStore(ratings) }]
+  const among = `among ${count(ratings)} ratings`
+
+  async function measure(host, stores) {
+    const rounds = { class: size(51, 11), Remote: size(31, 7), 'command line': size(3, 1) }
+    for (const [way, times] of Object.entries(rounds)) {
+      const rows = await pageRows(stores, way, times)
+      printTable(`A page ${among}, against ${count(FEW)}, by the ${way} (ms)`, rows)
+    }
+    const { interfaces } = stores.many
+    await printScans(`Search and stats ${among}`, interfaces, setups[1].store, size(3, 1))
+    const rows = await meanwhileRows(host, interfaces, size(3, 1))
+    printTable(`A put ${among}, against one with nothing else running (ms)`, rows)
+  }
+
+  const withStore = (host, use) =>
+    withInterfaces(host, async (interfaces, all) => use({ interfaces, requests: await pageRequests(all) }))
+  await withHosts(generation, setups, (withFew, withMany) =>
+    withStore(withFew, (few) => withStore(withMany, (many) => measure(withMany, { few, many }))),
+  )
+}
