@@ -26,7 +26,7 @@ export async function cached(name, fill) {
   try {
     if (!existsSync(finished)) {
       await rm(folder, { recursive: true })
-      await mkdir(folder)
+      await mkdir(folder, { recursive: true })
       await fill(folder)
       await writeFile(finished, '')
     }
