@@ -74,7 +74,7 @@ export function apply(context: unknown, config?: unknown): void {
     delete: (request) => backend.service.ratings.delete(request),
     stats: (request) => backend.service.ratings.stats(request),
     watch: (_request, signal) => backend.service.ratings.watch(signal),
-    exportStart: async (request) => downloads.start(backend.service.ratings.export(request)),
+    exportStart: (request) => downloads.start(backend.service.ratings.export(request)),
     exportNext: ({ handle }) => downloads.next(handle),
     async exportCancel({ handle }) {
       downloads.cancel(handle)

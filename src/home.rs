@@ -47,7 +47,17 @@ impl Home {
         self.path().join("storages").join("message_feedback.json")
     }
 
+    /// A database that is named must exist already: a mistyped name is an error, not an empty list.
     pub fn library(&self) -> Result<Arc<Library>> {
+        match &self.database {
+            Some(path) if !path.exists() => {
+                Err(Fault::Invalid(format!("database: there is no file {}", path.display())))
+            }
+            _ => self.library_to_fill(),
+        }
+    }
+
+    pub fn library_to_fill(&self) -> Result<Arc<Library>> {
         let home = self.path();
         // A mistyped home is an error, not a new and empty one.
         if self.database.is_none() && !home.is_dir() {

@@ -116,7 +116,10 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> i32 {
 fn open_and_run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build();
     runtime.map_err(Fault::io("cannot start"))?.block_on(async {
-        let library = cli.home.library()?;
+        let library = match cli.command {
+            Command::Import { .. } | Command::Restore { .. } => cli.home.library_to_fill()?,
+            _ => cli.home.library()?,
+        };
         let exit = dispatch(cli, &library, terminal).await;
         library.close().await;
         exit

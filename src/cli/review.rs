@@ -14,8 +14,6 @@ use crate::query::{
     StatsRequest,
 };
 
-const BAR_CELLS: usize = 20;
-
 #[derive(clap::Args)]
 pub struct ListArgs {
     /// How many to list [default: 50]
@@ -50,9 +48,11 @@ pub fn list(library: &Library, args: ListArgs, terminal: &Terminal) -> Result<Ex
         if args.all { u64::MAX } else { args.limit.map_or(DEFAULT_PAGE.into(), NonZeroU64::get) };
     let mut request = PageRequest { filter: args.filter, limit: None, cursor: args.cursor };
     let mut heading = Some(cells(["ID", "RATED", "RATING", "MODEL", "CATEGORY", "NOTE"]));
+    let time_format = if terminal.is_narrow() { "%F" } else { "%F %R" };
     let row = |Record { id, item, origin, .. }: &Record| {
         let Opinion { rating, note, category } = &item.opinion;
-        let (rated, model) = (local_time(item.created_at, &zone, "%F %R"), or_dash(origin.model.as_deref()));
+        let (rated, model) =
+            (local_time(item.created_at, &zone, time_format), or_dash(origin.model.as_deref()));
         let (category, note) =
             (or_dash(category.map(Into::into)), note.as_deref().unwrap_or_default().into());
         vec![id.to_string(), rated, rating.to_string(), model, category, note]
@@ -188,7 +188,11 @@ pub fn stats(library: &Library, request: &StatsRequest, terminal: &Terminal) -> 
                 group.negative.to_string(),
                 format!("{:4.0}%", group.share * 100.0),
                 format!("{:3.0}% to {:3.0}%", group.low * 100.0, group.high * 100.0),
-                if terminal.is_interactive() { bar(group) } else { String::new() },
+                if terminal.is_interactive() {
+                    bar(group, if terminal.is_narrow() { 15 } else { 20 })
+                } else {
+                    String::new()
+                },
             ]
         };
         terminal.print_table(&[heading].into_iter().chain(groups.iter().map(row)).collect::<Vec<_>>())?;
@@ -197,12 +201,12 @@ pub fn stats(library: &Library, request: &StatsRequest, terminal: &Terminal) -> 
 }
 
 /// Solid as far as the interval's low end, dark to the share, and light to the high end.
-fn bar(group: &Group) -> String {
-    let cell = |cell: usize| match (cell as f64 + 0.5) / BAR_CELLS as f64 {
+fn bar(group: &Group, cells: usize) -> String {
+    let cell = |cell: usize| match (cell as f64 + 0.5) / cells as f64 {
         middle if middle < group.low => '█',
         middle if middle < group.share => '▓',
         middle if middle < group.high => '░',
         _ => '·',
     };
-    (0..BAR_CELLS).map(cell).collect()
+    (0..cells).map(cell).collect()
 }

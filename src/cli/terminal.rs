@@ -1,8 +1,9 @@
 //! All that the command line prints passes through here, so no stored text can steer a terminal.
 
 use std::borrow::Cow;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -12,7 +13,8 @@ use serde::Serialize;
 use crate::{Fault, Result, wire};
 
 /// The last column keeps this much room, even if lines then wrap.
-const MIN_LAST_COLUMN: usize = 20;
+const MIN_LAST_COLUMN: usize = 6;
+const NARROW: usize = 100;
 
 pub struct Terminal {
     pub json: bool,
@@ -39,6 +41,10 @@ impl Terminal {
 
     pub fn is_interactive(&self) -> bool {
         self.width.is_some()
+    }
+
+    pub fn is_narrow(&self) -> bool {
+        self.width.is_some_and(|width| width < NARROW)
     }
 
     /// Writes a file's text: exactly to a pipe, and made safe to a terminal.
@@ -111,9 +117,20 @@ impl Terminal {
     }
 }
 
+/// A Node parent that shares our pipe makes it non-blocking, so a slow reader must be waited for.
 fn write_out(text: &str) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).map_err(Fault::io("standard output"))
+    let (mut stdout, mut rest) = (io::stdout().lock(), text.as_bytes());
+    loop {
+        let step = if rest.is_empty() { stdout.flush().map(|()| None) } else { stdout.write(rest).map(Some) };
+        match step {
+            Ok(None) => return Ok(()),
+            Ok(Some(written)) => rest = &rest[written..],
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            Err(error) => return Err(Fault::io("standard output")(error)),
+        }
+    }
 }
 
 /// `1 rating`, `2 ratings`.

@@ -22,6 +22,7 @@ pub fn export(
     output: Option<&Path>,
     terminal: &Terminal,
 ) -> Result<Exit> {
+    let output = output.filter(|path| *path != Path::new("-"));
     let mut file = output.map(|path| create(library, path).map(|file| (file, path))).transpose()?;
     // A bar would tear rows that are going to the same screen.
     let progress = (file.is_some() || !terminal.is_interactive()).then(|| terminal.progress("Exporting"));
@@ -59,7 +60,12 @@ pub fn export(
 /// A file that appears whole or not at all. A new one is owner-only, since it may hold conversations.
 fn create(library: &Library, path: &Path) -> Result<AtomicWriteFile> {
     let refuse = |what| Err(Fault::Invalid(format!("--output: {} is {what}", path.display())));
-    if library.store.is_at(path) {
+    // A link's target is what gets replaced, or the new file would take the link's mode, 0777.
+    let target = match path.canonicalize() {
+        Err(error) if path.is_symlink() => return Err(Fault::file(path)(error)),
+        target => target.unwrap_or_else(|_| path.into()),
+    };
+    if library.store.owns(path) {
         return refuse("the ratings database");
     } else if path.metadata().is_ok_and(|existing| !existing.is_file()) {
         return refuse("not a regular file; redirect standard output instead");
@@ -67,7 +73,7 @@ fn create(library: &Library, path: &Path) -> Result<AtomicWriteFile> {
     let mut options = AtomicWriteFile::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(false).open(path).map_err(Fault::file(path))
+    options.read(false).open(target).map_err(Fault::file(path))
 }
 
 pub async fn import(

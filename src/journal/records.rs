@@ -1,6 +1,6 @@
 //! Splits a log into records: a checksummed zstd frame of whole lines, or one plain line.
 
-use std::io::{BufRead, ErrorKind, Read};
+use std::io::{BufRead, Read};
 
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 use zstd::stream::raw::{DParameter, Decoder, InBuffer, Operation, OutBuffer};
@@ -15,7 +15,7 @@ const MAX_WINDOW_LOG: u32 = 23;
 const MAX_FRAME_BYTES: u64 = 2 << 30;
 const DECODE_STEP: usize = 64 << 10;
 
-const MAGIC: [u8; 4] = 0xFD2F_B528_u32.to_le_bytes();
+const MAGIC: &[u8] = &[0x28, 0xB5, 0x2F, 0xFD];
 /// Of a frame's descriptor: the checksum flag, which must be set, and two bits that must not be.
 const DESCRIPTOR_MASK: u8 = 0b0001_1100;
 const CHECKSUM_FLAG: u8 = 0b0000_0100;
@@ -83,14 +83,13 @@ fn frame(
     text: &mut Vec<u8>,
     on_line: OnLine,
 ) -> Result<Option<(u64, u64)>, Unreadable> {
-    let mut head = [0; 5];
-    match input.read_exact(&mut head) {
-        Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Ok(None),
-        read => read?,
-    }
+    let mut head = Vec::new();
+    input.by_ref().take(MAGIC.len() as u64 + 1).read_to_end(&mut head)?;
     // The zstd library accepts frames that the hosts refuse, such as skippable ones.
-    if head[..4] != MAGIC || head[4] & DESCRIPTOR_MASK != CHECKSUM_FLAG {
-        return Err(Unreadable::Damaged("it holds something that is not a checksummed zstd frame"));
+    match head.split_at_checked(MAGIC.len()) {
+        None | Some((MAGIC, [])) => return Ok(None),
+        Some((MAGIC, [descriptor])) if descriptor & DESCRIPTOR_MASK == CHECKSUM_FLAG => {}
+        _ => return Err(Unreadable::Damaged("it holds something that is not a checksummed zstd frame")),
     }
 
     let mut input = head.chain(input);

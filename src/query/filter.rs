@@ -96,7 +96,12 @@ impl Filter {
                 Err(_) if text.contains([':', 'T', 't', ' ']) => {
                     zone.to_timestamp(text.parse::<DateTime>()?)?
                 }
-                Err(_) => return days(text.parse()?, 1, &zone).map(|days| (days.start, days.end - 1)),
+                Err(_) => {
+                    let date: Date = text.parse()?;
+                    // The calendar's first and last days lie partly outside what an instant can be.
+                    let beyond = if date.year() > 0 { Millis::MAX } else { Millis::MIN };
+                    return Ok(days(date, 1, &zone).map_or((beyond, beyond), |day| (day.start, day.end - 1)));
+                }
             };
             Ok((instant.as_millisecond(), instant.as_millisecond()))
         };

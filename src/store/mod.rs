@@ -14,6 +14,7 @@ mod writer;
 use std::path::Path;
 use std::sync::{Arc, mpsc};
 
+use file_id::get_file_id;
 use parking_lot::Mutex;
 use rusqlite::Connection;
 use tokio::sync::oneshot;
@@ -82,8 +83,14 @@ impl Store {
         value.await.map_err(|_| Fault::Closed)
     }
 
-    pub fn is_at(&self, path: &Path) -> bool {
-        file_id::get_file_id(path).is_ok_and(|file| Some(file) == self.database.file())
+    /// Whether `path` names the database, or one of the files that SQLite keeps beside it.
+    pub fn owns(&self, path: &Path) -> bool {
+        let Ok(file) = get_file_id(path) else { return false };
+        ["", "-wal", "-shm", "-journal"].into_iter().any(|suffix| {
+            let mut ours = self.database.path.clone().into_os_string();
+            ours.push(suffix);
+            get_file_id(ours).is_ok_and(|ours| ours == file)
+        })
     }
 
     /// Calls that are waiting for a lock fail now.

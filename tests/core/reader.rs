@@ -136,6 +136,7 @@ fn what_the_hosts_refuse_proves_nothing() {
     let endings = [
         ("a gap in the numbers", numbered(answer("b"), 2)),
         ("a skippable frame", skippable_frame),
+        ("four stray bytes", vec![0; 4]),
         ("half a line", frame(b"{}")),
         ("a line that is not JSON", frame(b"{\"type\":\"turn/end\",\"seq\":1,\"data\":{]}\n")),
         ("a line past the limit", frame(&vec![b' '; MAX_LINE_BYTES + 1])),
