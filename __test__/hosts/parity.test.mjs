@@ -5,17 +5,20 @@ import { transcriptOf } from './parity/scenario.mjs'
 
 const SEED = process.env.PARITY_SEED ?? 'parity'
 
+// Stock 0.1 opens every log in the home for each request about a cold session.
+const RUN_TIMEOUT_MS = 10 * 60_000
+
 const outcome = ({ method, answer }) => `${method} ${answer.fault ? 'fault' : (answer.error?.code ?? 'ok')}`
 
 describe.each(GENERATIONS)('dsh %s', (generation) => {
-  describe.each(['compressed', 'plain'])('with %s logs', (logs) => {
+  describe.each(['compressed', 'plain'])('with %s logs', { timeout: RUN_TIMEOUT_MS }, (logs) => {
     const run = (options) =>
       transcriptOf(generation, `${SEED} ${logs}`, { plainLogs: logs === 'plain', ...options })
     let stock
 
     beforeAll(async () => {
       stock = await run({ stock: true })
-    })
+    }, RUN_TIMEOUT_MS)
 
     test('the seeded run has over 1,000 requests, and meets every outcome and every kind of session', () => {
       expect(stock.length).toBeGreaterThan(1000)

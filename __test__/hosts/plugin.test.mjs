@@ -45,6 +45,10 @@ async function expectEveryCallToReject(host, target, ...mentions) {
   }
 }
 
+/** For `expect.poll`. It saves on each try, since 0.1 misses an edit that closely follows another. */
+const afterSaving = (host, patches, observe) => () => host.home.configure(patches).then(observe)
+const SAVING = { interval: 1000 }
+
 /** The files of a home, apart from the records that its package manager keeps. */
 async function filesIn(home) {
   const entries = await readdir(home.path, { recursive: true, withFileTypes: true })
@@ -90,15 +94,27 @@ describe.each(GENERATIONS)('dsh %s', (generation) => {
       const target = await storedAnswer(host)
       const item = unwrap(await like(host, target))
 
-      await host.home.configure([ourRow({ maxNoteBytes: 10 })])
-      await expect.poll(() => noteLimit(host)).toBe(10)
+      await expect
+        .poll(
+          afterSaving(host, [ourRow({ maxNoteBytes: 10 })], () => noteLimit(host)),
+          SAVING,
+        )
+        .toBe(10)
       expect(await ratings(host, target)).toEqual([item])
 
-      await host.home.configure([ourRow({ maxNoteBytes: -1 })])
-      await expect.poll(() => noteLimit(host).catch(String)).toContain('maxNoteBytes')
+      await expect
+        .poll(
+          afterSaving(host, [ourRow({ maxNoteBytes: -1 })], () => noteLimit(host).catch(String)),
+          SAVING,
+        )
+        .toContain('maxNoteBytes')
 
-      await host.home.configure([ourRow({ maxNoteBytes: 20 })])
-      await expect.poll(() => noteLimit(host)).toBe(20)
+      await expect
+        .poll(
+          afterSaving(host, [ourRow({ maxNoteBytes: 20 })], () => noteLimit(host)),
+          SAVING,
+        )
+        .toBe(20)
       expect(await ratings(host, target)).toEqual([item])
     })
 
@@ -107,8 +123,14 @@ describe.each(GENERATIONS)('dsh %s', (generation) => {
       const target = await storedAnswer(host)
       unwrap(await like(host, target))
 
-      await host.home.configure([ourRow({ path: join(host.home.scratch, 'other.sqlite3') })])
-      await expect.poll(() => ratings(host, target)).toEqual([])
+      await expect
+        .poll(
+          afterSaving(host, [ourRow({ path: join(host.home.scratch, 'other.sqlite3') })], () =>
+            ratings(host, target),
+          ),
+          SAVING,
+        )
+        .toEqual([])
       // SQLite removes its -wal and -shm files when the last connection closes.
       await expect.poll(() => readdir(dirname(host.home.database))).toEqual(['feedback.sqlite3'])
     })
@@ -120,12 +142,17 @@ describe.each(GENERATIONS)('dsh %s', (generation) => {
       const services = () =>
         host.run((ctx) => ['messageFeedback', 'localFeedback'].filter((name) => ctx.get(name)))
 
-      await host.home.configure([{ id: 'local-feedback', disabled: true }])
-      await expect.poll(services).toEqual([])
+      await expect
+        .poll(afterSaving(host, [{ id: 'local-feedback', disabled: true }], services), SAVING)
+        .toEqual([])
       await expect.poll(() => readdir(dirname(host.home.database))).toEqual(['feedback.sqlite3'])
 
-      await host.home.configure([])
-      await expect.poll(() => ratings(host, target)).toEqual([item])
+      await expect
+        .poll(
+          afterSaving(host, [], () => ratings(host, target)),
+          SAVING,
+        )
+        .toEqual([item])
     })
   })
 
