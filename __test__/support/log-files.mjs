@@ -40,3 +40,13 @@ export function writeLog(home, { id, cwd = '/project', createdAt = 1, format = 4
   writeFileSync(path, [header, ...rows].map((row) => `${JSON.stringify(row)}\n`).join(''))
   return path
 }
+
+/** Writes a session with `count` answers, and gives the `{ sessionId, messageId }` of each. */
+export function writeAnswers(home, sessionId, count, session) {
+  const targets = Array.from({ length: count }, (_, index) => ({
+    sessionId,
+    messageId: `answer-${index + 1}`,
+  }))
+  writeLog(home, { id: sessionId, turns: targets, ...session })
+  return targets
+}

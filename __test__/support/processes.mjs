@@ -1,0 +1,49 @@
+/** Other processes on a home's database, each ended with the test that asked for it. */
+import { createInterface } from 'node:readline'
+import { execa } from 'execa'
+import { onTestFinished } from 'vitest'
+import { ServiceProcess } from './service-process.mjs'
+
+/** `ServiceProcess.start` for one test. */
+export async function processForTest(home, options) {
+  const service = await ServiceProcess.start(home, options)
+  onTestFinished(() => service.close())
+  return service
+}
+
+// Node 20 has no SQLite of its own, and Python's is on every machine that can run the hosts.
+const SQL_SHELL = `
+import json, sqlite3, sys
+db = sqlite3.connect(sys.argv[1], isolation_level=None, timeout=10)
+for statement in sys.stdin:
+    print(json.dumps(db.execute(statement).fetchall()), flush=True)
+db.close()
+`
+
+/** Somebody else's program with a database open. `run` takes statements and gives the last one's rows. */
+export function otherProgram(path) {
+  const shell = execa(process.platform === 'win32' ? 'python' : 'python3', ['-c', SQL_SHELL, path])
+  const replies = createInterface(shell.stdout)[Symbol.asyncIterator]()
+  const close = () => {
+    shell.stdin.end()
+    return shell
+  }
+  onTestFinished(close)
+  return {
+    close,
+    async run(...statements) {
+      let rows
+      for (const statement of statements) {
+        shell.stdin.write(`${statement}\n`)
+        rows = JSON.parse((await replies.next()).value)
+      }
+      return rows
+    },
+  }
+}
+
+/** Runs statements in another program, which then ends. */
+export async function runSql(path, ...statements) {
+  const program = otherProgram(path)
+  return program.run(...statements).finally(program.close)
+}

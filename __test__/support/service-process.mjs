@@ -1,0 +1,75 @@
+/** A service in a process of its own, which can be killed, and whose files the caller may read freely. */
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { fileURLToPath } from 'node:url'
+import { unwrap } from '../../scripts/harness/remote.mjs'
+
+const CHILD = fileURLToPath(new URL('service-child.mjs', import.meta.url))
+const ENDED = { code: 'ended', message: 'the service process has ended' }
+
+export class ServiceProcess {
+  #awaited = new Map()
+  #calls = 0
+  #child
+  #ended
+
+  /**
+   * Resolves when the process takes calls. It has not opened the database yet.
+   * @param {{ launcher?: string[], user?: number, journalMode?: string, actor?: string }} [options]
+   *   `launcher` is a command that runs the rest of its arguments.
+   */
+  static async start(home, { launcher = [], ...options } = {}) {
+    const service = new ServiceProcess()
+    const [command, ...args] = [...launcher, process.execPath, CHILD, JSON.stringify({ home, ...options })]
+    service.#child = spawn(command, args, { stdio: ['ignore', 'inherit', 'inherit', 'ipc'] })
+    service.#child.on('message', (message) => service.#settle(message))
+    service.#ended = once(service.#child, 'exit').then(() => service.#abandonAwaited())
+    await service.#expect(0)
+    return service
+  }
+
+  get pid() {
+    return this.#child.pid
+  }
+
+  /** Calls one of the child's methods. A fault rejects with its `code`; so does the process's end, as `ended`. */
+  call(method, request) {
+    const id = ++this.#calls
+    this.#child.send({ id, method, request }, (failed) => failed && this.#settle({ id, error: ENDED }))
+    return this.#expect(id)
+  }
+
+  async items(sessionId) {
+    return unwrap(await this.call('list', { sessionId })).items
+  }
+
+  /** Stores a rating, by default a first and positive one, and gives the item. */
+  async rate(request) {
+    return unwrap(await this.call('put', { rating: 'positive', ifVersion: null, ...request }))
+  }
+
+  close() {
+    if (this.#child.connected) this.#child.disconnect()
+    return this.#ended
+  }
+
+  kill() {
+    this.#child.kill('SIGKILL')
+    return this.#ended
+  }
+
+  #expect(id) {
+    return new Promise((resolve, reject) => this.#awaited.set(id, { resolve, reject }))
+  }
+
+  #settle({ id, value, error }) {
+    const awaited = this.#awaited.get(id)
+    this.#awaited.delete(id)
+    if (error) awaited?.reject(Object.assign(new Error(error.message), error))
+    else awaited?.resolve(value)
+  }
+
+  #abandonAwaited() {
+    for (const id of this.#awaited.keys()) this.#settle({ id, error: ENDED })
+  }
+}
