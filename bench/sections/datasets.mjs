@@ -85,7 +85,7 @@ function peakMegabytes(host, sessions) {
 
 export async function datasets({ generation, size }) {
   const log = await seededLog(generation, MESSAGES)
-  const few = size(100, 20)
+  const few = size(200, 20)
   const many = few * 10
 
   await withHosts(generation, [{}], async (host) => {
