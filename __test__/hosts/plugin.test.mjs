@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
 import {
   createSession,
   GENERATIONS,
@@ -45,9 +45,14 @@ async function expectEveryCallToReject(host, target, ...mentions) {
   }
 }
 
-/** For `expect.poll`. It saves on each try, since 0.1 misses an edit that closely follows another. */
-const afterSaving = (host, patches, observe) => () => host.home.configure(patches).then(observe)
-const SAVING = { interval: 1000 }
+/** Saves again if nothing happens: 0.1 misses an edit that closely follows another, and 0.2 waits for quiet. */
+function expectAfterSaving(host, patches, observe, expected) {
+  const saveAndWatch = async () => {
+    await host.home.configure(patches)
+    await expect.poll(observe, { timeout: 6000 }).toEqual(expected)
+  }
+  return vi.waitFor(saveAndWatch, { timeout: 60_000 })
+}
 
 /** The files of a home, apart from the records that its package manager keeps. */
 async function filesIn(home) {
@@ -94,27 +99,17 @@ describe.each(GENERATIONS)('dsh %s', (generation) => {
       const target = await storedAnswer(host)
       const item = unwrap(await like(host, target))
 
-      await expect
-        .poll(
-          afterSaving(host, [ourRow({ maxNoteBytes: 10 })], () => noteLimit(host)),
-          SAVING,
-        )
-        .toBe(10)
+      await expectAfterSaving(host, [ourRow({ maxNoteBytes: 10 })], () => noteLimit(host), 10)
       expect(await ratings(host, target)).toEqual([item])
 
-      await expect
-        .poll(
-          afterSaving(host, [ourRow({ maxNoteBytes: -1 })], () => noteLimit(host).catch(String)),
-          SAVING,
-        )
-        .toContain('maxNoteBytes')
+      await expectAfterSaving(
+        host,
+        [ourRow({ maxNoteBytes: -1 })],
+        () => noteLimit(host).catch(String),
+        expect.stringContaining('maxNoteBytes'),
+      )
 
-      await expect
-        .poll(
-          afterSaving(host, [ourRow({ maxNoteBytes: 20 })], () => noteLimit(host)),
-          SAVING,
-        )
-        .toBe(20)
+      await expectAfterSaving(host, [ourRow({ maxNoteBytes: 20 })], () => noteLimit(host), 20)
       expect(await ratings(host, target)).toEqual([item])
     })
 
@@ -123,14 +118,12 @@ describe.each(GENERATIONS)('dsh %s', (generation) => {
       const target = await storedAnswer(host)
       unwrap(await like(host, target))
 
-      await expect
-        .poll(
-          afterSaving(host, [ourRow({ path: join(host.home.scratch, 'other.sqlite3') })], () =>
-            ratings(host, target),
-          ),
-          SAVING,
-        )
-        .toEqual([])
+      await expectAfterSaving(
+        host,
+        [ourRow({ path: join(host.home.scratch, 'other.sqlite3') })],
+        () => ratings(host, target),
+        [],
+      )
       // SQLite removes its -wal and -shm files when the last connection closes.
       await expect.poll(() => readdir(dirname(host.home.database))).toEqual(['feedback.sqlite3'])
     })
@@ -142,17 +135,10 @@ describe.each(GENERATIONS)('dsh %s', (generation) => {
       const services = () =>
         host.run((ctx) => ['messageFeedback', 'localFeedback'].filter((name) => ctx.get(name)))
 
-      await expect
-        .poll(afterSaving(host, [{ id: 'local-feedback', disabled: true }], services), SAVING)
-        .toEqual([])
+      await expectAfterSaving(host, [{ id: 'local-feedback', disabled: true }], services, [])
       await expect.poll(() => readdir(dirname(host.home.database))).toEqual(['feedback.sqlite3'])
 
-      await expect
-        .poll(
-          afterSaving(host, [], () => ratings(host, target)),
-          SAVING,
-        )
-        .toEqual([item])
+      await expectAfterSaving(host, [], () => ratings(host, target), [item])
     })
   })
 
