@@ -58,23 +58,22 @@ describe('import', () => {
   })
 
   // Windows does not let an open database be removed.
-  test.runIf(process.platform !== 'win32')(
-    'brings stock’s ratings into a new database that takes the place of a lost one',
-    async () => {
-      const home = scratchHome()
-      const items = [stockItem('answer-1'), stockItem('answer-2')]
-      writeAnswers(home, 'session', 2, { events: [stockPut('session', items[1])] })
-      writeSidecar(home, [{ id: 'session', items: [items[0]] }])
-      const service = await processForTest(home)
-      expect(await service.items('session')).toEqual(items)
+  test.runIf(process.platform !== 'win32').each([
+    ['sidecar', (home, item) => writeSidecar(home, [{ id: 'session', items: [item] }])],
+    ['log', (home, item) => writeAnswers(home, 'session', 1, { events: [stockPut('session', item)] })],
+  ])('brings a %s’s ratings into the database that replaces a lost one', async (_, store) => {
+    const [home, item] = [scratchHome(), stockItem('answer-1')]
+    writeAnswers(home, 'session', 1)
+    store(home, item)
+    const service = await processForTest(home)
+    expect(await service.items('session')).toEqual([item])
 
-      fs.rmSync(dirname(home.database), { recursive: true })
-      await service.items('session')
-      await service.close()
+    fs.rmSync(dirname(home.database), { recursive: true })
 
-      expect(await (await processForTest(home)).items('session')).toEqual(expect.arrayContaining(items))
-    },
-  )
+    expect.soft(await service.items('session'), 'at once').toEqual([item])
+    await service.close()
+    expect(await (await processForTest(home)).items('session'), 'after a restart').toEqual([item])
+  })
 })
 
 describe('import FILE', () => {
