@@ -1,0 +1,56 @@
+import { readFileSync, statSync, truncateSync } from 'node:fs'
+import { describe, expect, test } from 'vitest'
+import { writeLog } from '../support/log-files.mjs'
+import { processForTest } from '../support/processes.mjs'
+import { scratchHome } from '../support/scratch.mjs'
+import { stockItem, stockPut } from '../support/stock.mjs'
+
+const MIB = 1 << 20
+
+/** How much one of the kernel's counters for a process rises during `work`. */
+async function rise({ pid }, file, counter, work) {
+  const read = () => Number(readFileSync(`/proc/${pid}/${file}`, 'utf8').split(`${counter}:`)[1].match(/\d+/))
+  const before = read()
+  await work()
+  return read() - before
+}
+
+const bytesRead = (service, work) => rise(service, 'io', 'rchar', work)
+const peakMemory = async (service, work) => 1024 * (await rise(service, 'status', 'VmHWM', work))
+
+describe.runIf(process.platform === 'linux')('by the kernel’s count,', () => {
+  test('one pass over a log serves import and rating, and an unchanged log is not read after a restart', async () => {
+    const [home, item] = [scratchHome(), stockItem('long')]
+    const turns = [{ messageId: 'long', answer: 'x'.repeat(4 * MIB) }, { messageId: 'short' }]
+    const { size } = statSync(writeLog(home, { id: 'session', turns, events: [stockPut('session', item)] }))
+    const first = await processForTest(home)
+
+    const firstRead = await bytesRead(first, async () => {
+      expect(await first.items('session')).toEqual([item])
+      await first.rate({ sessionId: 'session', messageId: 'short' })
+    })
+    expect(Math.round(firstRead / size)).toBe(1)
+
+    await first.close()
+    const second = await processForTest(home)
+    const secondRead = await bytesRead(second, async () => {
+      expect(await second.items('session')).toHaveLength(2)
+    })
+    expect(secondRead).toBeLessThan(size / 10)
+  })
+
+  test('a line of a gigabyte is left to the host, at a bounded cost in memory', async () => {
+    const home = scratchHome()
+    const target = { sessionId: 'session', messageId: 'answer' }
+    // The file is sparse, and takes no room.
+    truncateSync(writeLog(home, { id: 'session', turns: [target] }), 1024 * MIB)
+    const service = await processForTest(home)
+
+    const cost = await peakMemory(service, async () => {
+      // This service's host knows of no session.
+      await expect(service.rate(target)).rejects.toThrow(/session-not-found/)
+    })
+
+    expect(cost).toBeLessThan(200 * MIB)
+  })
+})
