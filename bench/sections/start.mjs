@@ -33,7 +33,8 @@ function loadTimes(rounds, { installedPackage, database }) {
 export async function start({ generation, size }) {
   const log = await seededLog(generation, 2000)
   const rounds = size(3, 2)
-  const spreadOverLog = (round) => log.messageIds[Math.round((round / (rounds - 1)) * 1999)]
+  const last = log.messageIds.length - 1
+  const spreadOverLog = (round) => log.messageIds[Math.round((round / (rounds - 1)) * last)]
 
   await withStockAndOurs(generation, async (hosts) => {
     // The database exists already, as on every start but the first.
