@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 
-import { FeedbackError, MessageFeedbackService } from '../../dist/index.js'
+import { FeedbackError, MessageFeedbackService, openRatings } from '../../dist/index.js'
 import { serviceForTest } from '../support/service.mjs'
 
 describe('results', () => {
@@ -195,10 +195,11 @@ test('the database and its folder are for their owner alone', async () => {
   expect(paths.map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600, 0o600, 0o600])
 })
 
-test('a rollback journal needs no shared memory, and stays until another mode is asked for', async () => {
-  const { service, like, options, sessionId } = serviceForTest({ journalMode: 'delete' })
+test('a rollback journal needs no shared memory, and the command line keeps it', async () => {
+  const { service, like, options } = serviceForTest({ journalMode: 'delete' })
   await service.put(like)
-  const other = serviceForTest({ ...options, journalMode: undefined }).service
-  expect((await other.list({ sessionId })).value.items).toHaveLength(1)
+  const ratings = openRatings({ database: options.path })
+  onTestFinished(() => ratings.close())
+  expect((await ratings.list()).ratings).toHaveLength(1)
   expect(statSync(`${options.path}-shm`, { throwIfNoEntry: false })).toBeUndefined()
 })

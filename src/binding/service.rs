@@ -59,7 +59,7 @@ fn options(json: &str) -> Result<Options> {
         return Err(Fault::Invalid("maxNoteBytes: not a safe integer".into()));
     }
     Ok(Options {
-        database: Database::new(path, journal_mode),
+        database: Database::new(path, journal_mode.or(Some(JournalMode::Wal))),
         max_note_bytes: max_note_bytes.get(),
         actor: actor.unwrap_or_else(os_user),
         logs: host.logs.and_then(|logs| Folder::of_host(logs.root, &logs.file_name)),

@@ -120,8 +120,15 @@ fn open_and_run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
             Command::Import { .. } | Command::Restore { .. } => cli.home.library_to_fill()?,
             _ => cli.home.library()?,
         };
+        let erases = matches!(cli.command, Command::Delete { .. } | Command::Prune { yes: true });
         let exit = dispatch(cli, &library, terminal).await;
         library.close().await;
+        if erases && library.store.is_scrub_due() {
+            terminal.remark(
+                "Another program is still reading the database. What was erased leaves the -wal file \
+                 when that ends, or at the next command.",
+            );
+        }
         exit
     })
 }

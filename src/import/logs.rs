@@ -84,15 +84,13 @@ impl Importer {
     pub(super) async fn catch_up_with_log(
         &self,
         session: &mut Session<'_>,
+        epoch: u64,
         report: &mut Report,
     ) -> Result<()> {
         let stamp = self.stamp(session);
         if !self.is_marked(&session.lifecycle.id, &stamp)? {
-            self.import_log(session, report).await?;
+            self.import_log(session, epoch, report).await?;
             self.mark(session.lifecycle.id.clone(), stamp).await;
-        }
-        if let Some(log) = &mut session.log {
-            *log.stock_events() = Vec::new();
         }
         Ok(())
     }
@@ -110,7 +108,7 @@ impl Importer {
             .unwrap_or_else(|| format!("{}:{created_at}", self.this_run))
     }
 
-    async fn import_log(&self, session: &mut Session<'_>, report: &mut Report) -> Result<()> {
+    async fn import_log(&self, session: &mut Session<'_>, epoch: u64, report: &mut Report) -> Result<()> {
         let Session { lifecycle, log, .. } = session;
         let may_hold_ratings = log.as_ref().map_or(self.ratings_in_logs, |log| log.may_hold_ratings());
         if !may_hold_ratings && self.without_origin(lifecycle)?.is_empty() {
@@ -119,7 +117,9 @@ impl Importer {
         let Some(log) = log else { return self.import_through_host(lifecycle, report).await };
         match block_in_place(|| log.scan()) {
             Ok(()) => {
-                self.merge(&mut fold(lifecycle, log.stock_events(), report), report).await?;
+                self.merge(&mut fold(lifecycle, log.stock_events_unless_imported(epoch), report), report)
+                    .await?;
+                log.set_imported(epoch);
                 self.set_origins(lifecycle, |answer| log.origin(answer).cloned()).await
             }
             Err(damage) if self.library.host.is_none() => {
@@ -197,7 +197,7 @@ impl Importer {
 
     async fn try_pass(&self, barrier: &Barrier, report: &mut Report) -> Result<()> {
         let admitted = self.library.queue.admit()?;
-        self.catch_up_with_sidecar(report).await?;
+        self.catch_up_with_sidecar(self.epoch()?, report).await?;
         let ids = match &self.library.logs {
             Some(folder) => block_in_place(|| sessions_in(folder, report))?,
             None if self.ratings_in_logs => barrier.host.session_ids().await?,
@@ -214,7 +214,7 @@ impl Importer {
                     None => Ok(None),
                 };
             let imported = match found {
-                Ok(Some(mut session)) => self.catch_up_with_log(&mut session, report).await,
+                Ok(Some(mut session)) => self.catch_up_with_log(&mut session, self.epoch()?, report).await,
                 other => other.map(drop),
             };
             match imported {
@@ -236,7 +236,7 @@ impl Importer {
         let ids = sessions_in(reader.folder(), &mut report)?;
         for (done, id) in (1..).zip(&ids) {
             if let Some(log) = reader.open(id, None) {
-                self.import_log(&mut log.into(), &mut report).await?;
+                self.import_log(&mut log.into(), self.epoch()?, &mut report).await?;
             } else if let Err(reason) = LogFile::open(reader.folder(), id, None) {
                 report.skip(format!("the log of session {id}"), reason);
             }

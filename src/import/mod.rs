@@ -11,6 +11,7 @@ mod sidecar;
 use std::collections::HashMap;
 use std::mem;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -62,7 +63,9 @@ pub struct Importer {
     library: Arc<Library>,
     reader: Option<Arc<Reader>>,
     ratings_in_logs: bool,
-    sidecar: tokio::sync::Mutex<sidecar::Watch>,
+    /// What is remembered of past imports holds only for the store's epoch in which they were made.
+    epoch: AtomicU64,
+    sidecar: tokio::sync::Mutex<(u64, sidecar::Watch)>,
     /// Marks are saved in batches, so that a `list` needs no commit.
     unsaved_marks: Mutex<HashMap<Id, String>>,
     /// Stands for the state of a log that cannot be seen, which is then read once in each process.
@@ -82,6 +85,7 @@ impl Importer {
             library,
             reader,
             ratings_in_logs,
+            epoch: AtomicU64::new(0),
             sidecar: Default::default(),
             unsaved_marks: Mutex::default(),
             this_run,
@@ -91,21 +95,30 @@ impl Importer {
     /// Imports whatever the stock plugin has stored for a session and we have not seen.
     pub(crate) async fn catch_up(&self, session: &mut Session<'_>) -> Result<()> {
         let mut report = Report::default();
+        let epoch = self.epoch()?;
         // The sidecar is the older source, so its ratings come first in a list.
-        self.catch_up_with_sidecar(&mut report).await?;
-        self.catch_up_with_log(session, &mut report).await?;
+        self.catch_up_with_sidecar(epoch, &mut report).await?;
+        self.catch_up_with_log(session, epoch, &mut report).await?;
         self.announce(report).await;
         Ok(())
     }
 
-    pub(crate) async fn save_marks(&self) {
-        let marks = mem::take(&mut *self.unsaved_marks.lock());
-        if !marks.is_empty() {
-            // Losing them only costs reading the logs again.
-            let save =
-                move |tx: &Tx| marks.iter().try_for_each(|(source, stamp)| marks::mark(tx, source, stamp));
-            let _ = self.library.store.write(save).await;
+    fn epoch(&self) -> Result<u64> {
+        let epoch = block_in_place(|| self.library.store.epoch())?;
+        if self.epoch.swap(epoch, Ordering::Relaxed) != epoch {
+            self.unsaved_marks.lock().clear();
         }
+        Ok(epoch)
+    }
+
+    pub(crate) async fn save_marks(&self) {
+        if self.unsaved_marks.lock().is_empty() || self.epoch().is_err() {
+            return;
+        }
+        let marks = mem::take(&mut *self.unsaved_marks.lock());
+        // Losing them only costs reading the logs again.
+        let save = move |tx: &Tx| marks.iter().try_for_each(|(source, stamp)| marks::mark(tx, source, stamp));
+        let _ = self.library.store.write(save).await;
     }
 
     fn is_marked(&self, source: &Id, stamp: &str) -> Result<bool> {

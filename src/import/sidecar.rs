@@ -103,8 +103,12 @@ impl<'json> Visitor<'json> for Descent<'_, 'json> {
 
 impl Importer {
     /// Imports the host's sidecar if it has changed. Until that is done, every call waits here.
-    pub(super) async fn catch_up_with_sidecar(&self, report: &mut Report) -> Result<()> {
-        let mut watch = self.sidecar.lock().await;
+    pub(super) async fn catch_up_with_sidecar(&self, epoch: u64, report: &mut Report) -> Result<()> {
+        let mut guard = self.sidecar.lock().await;
+        if guard.0 != epoch {
+            *guard = (epoch, Watch::Unasked);
+        }
+        let watch = &mut guard.1;
         let ask = match *watch {
             Watch::Unasked => true,
             Watch::Failed(when) => when.elapsed() > RETRY_AFTER,

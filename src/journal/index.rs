@@ -21,8 +21,9 @@ pub struct Index {
     next_seq: u64,
     bytes: usize,
     pub answers: HashMap<Id, (Span, Origin)>,
-    /// The stock plugin's events that have not been imported yet.
     pub stock: Vec<StockEvent>,
+    /// The store's epoch at the last import of `stock`, and how many events that had then.
+    pub stock_imported: (u64, usize),
     pub damage: Option<String>,
     /// The hosts check more of a log than we do. So when a log has changed otherwise than by growing,
     /// or holds a kind of event that we do not know, it proves nothing until the host has read it.
@@ -31,7 +32,7 @@ pub struct Index {
 
 impl Index {
     pub fn bytes(&self) -> usize {
-        self.bytes + self.stock.iter().map(|event| event.data.get().len()).sum::<usize>()
+        self.bytes
     }
 
     pub fn is_current(&self, log: &LogFile) -> bool {
@@ -56,7 +57,7 @@ impl Index {
 
     fn read_on(&mut self, log: &LogFile) -> Result<(), Unreadable> {
         let mut records = log.records_after(self.last)?;
-        let (mut answers, mut stock, mut seq) = (Vec::new(), Vec::new(), self.next_seq);
+        let (mut answers, mut stock, mut seq) = (Vec::new(), Vec::<StockEvent>::new(), self.next_seq);
         while let Some(record) = records.next(|line| {
             let event = Event::parse(line)?;
             if event.seq != Some(seq) {
@@ -74,6 +75,8 @@ impl Index {
                     ANSWER_BYTES + id.as_bytes().len() + names.map(|name| name.len()).sum::<usize>();
                 self.answers.entry(id).or_insert((record, origin));
             }
+            self.bytes +=
+                stock.iter().map(|event| size_of::<StockEvent>() + event.data.get().len()).sum::<usize>();
             self.stock.append(&mut stock);
             (self.last, self.next_seq) = (record, seq);
         }

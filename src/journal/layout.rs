@@ -121,9 +121,13 @@ fn subfolders(dir: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 fn newest_log(session_dir: &Path) -> Result<Option<LogPath>, Unreadable> {
-    let mut newest: Option<LogPath> = None;
+    let (mut newest, mut strange) = (None::<LogPath>, None);
     for entry in entries(session_dir)? {
-        let Some(format) = entry.file_name().to_str().and_then(Format::of) else { continue };
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let Some(format) = Format::of(&name) else {
+            strange = strange.max(strange_version(&name));
+            continue;
+        };
         if !entry.file_type()?.is_file() {
             return Err(Unreadable::Damaged("its log is not a regular file"));
         }
@@ -134,7 +138,18 @@ fn newest_log(session_dir: &Path) -> Result<Option<LogPath>, Unreadable> {
             newest = Some(LogPath { path: entry.path(), format });
         }
     }
+    if strange > newest.as_ref().map(|log| log.format.version) {
+        return Err(Unreadable::Format);
+    }
     Ok(newest)
+}
+
+/// The version of what may be a log in a form that we do not know, such as `session.v9.cbor`.
+fn strange_version(file_name: &str) -> Option<u32> {
+    let rest = file_name
+        .strip_prefix("session.")
+        .filter(|rest| !rest.ends_with("lock") && !rest.ends_with(".tmp"))?;
+    Some(rest.strip_prefix('v').and_then(|rest| rest.split('.').next()?.parse().ok()).unwrap_or(0))
 }
 
 fn push_escaped(name: &mut String, unit: u16) {

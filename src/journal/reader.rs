@@ -105,9 +105,14 @@ impl Log<'_> {
         self.index.answers.get(message_id).map(|(_, origin)| origin)
     }
 
-    /// The stock plugin's events that scans have found and nobody has imported.
-    pub fn stock_events(&mut self) -> &mut Vec<StockEvent> {
-        &mut self.index.stock
+    /// All of the stock plugin's events in the log, or none if they were imported in this epoch.
+    pub fn stock_events_unless_imported(&self, epoch: u64) -> &[StockEvent] {
+        let Index { stock, stock_imported, .. } = &self.index;
+        if *stock_imported == (epoch, stock.len()) { &[] } else { stock }
+    }
+
+    pub fn set_imported(&mut self, epoch: u64) {
+        self.index.stock_imported = (epoch, self.index.stock.len());
     }
 }
 

@@ -148,7 +148,6 @@ impl Library {
 
     pub fn show(&self, id: i64) -> Result<Outcome<Detail>> {
         let found = self.store.read(|db| {
-            let _one_state = db.unchecked_transaction()?;
             ratings::by_id(db, id)?.map(|record| Ok((record, ratings::revisions(db, id)?))).transpose()
         })?;
         let Some((record, revisions)) = found else { return Ok(Err(Refusal::RatingNotFound { id })) };

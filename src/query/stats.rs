@@ -82,7 +82,7 @@ impl Library {
 
     fn count_by(&self, selection: &Selection, column: Column) -> Result<Vec<Group>> {
         let mut counts = HashMap::<Id, Counts>::new();
-        self.store.snapshot()?.read(|db| {
+        self.store.read(|db| {
             queries::each_value(db, selection, column, |key, positive| {
                 let key = key.as_bytes().unwrap_or_default();
                 match counts.get_mut(key) {
@@ -100,7 +100,7 @@ impl Library {
     fn count_over_time(&self, selection: &Selection, by: Grouping, zone: &TimeZone) -> Result<Vec<Group>> {
         // By the end of each period, so that the calendar is consulted once for each.
         let mut periods = BTreeMap::<Millis, (Millis, Option<Date>, Counts)>::new();
-        self.store.snapshot()?.read(|db| {
+        self.store.read(|db| {
             queries::each_value(db, selection, Column::CreatedAt, |at, positive| {
                 let at = at.as_i64().unwrap_or_default();
                 let known =

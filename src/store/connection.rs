@@ -81,6 +81,8 @@ impl Failure {
 pub struct Handle {
     pub(super) connection: Connection,
     pub(super) file: FileId,
+    /// Whether the file was empty until this connection opened it.
+    pub(super) is_new: bool,
 }
 
 impl Deref for Handle {
@@ -88,6 +90,21 @@ impl Deref for Handle {
 
     fn deref(&self) -> &Connection {
         &self.connection
+    }
+}
+
+impl Handle {
+    /// Takes a snapshot, after which no read can find the database locked.
+    pub(super) fn begin_reading(&self, database: &Database) -> Result<()> {
+        self.prepare_cached("BEGIN")
+            .and_then(|mut begin| begin.execute([]))
+            .map_err(|error| database.fault(error))?;
+        database.patiently(|| schema::still_supported(self))
+    }
+
+    /// Says whether nothing was in its way. It never waits.
+    pub(super) fn checkpoint(&self, mode: &str) -> bool {
+        self.query_row(&format!("PRAGMA wal_checkpoint({mode})"), [], |row| row.get(0)) == Ok(false)
     }
 }
 
@@ -104,6 +121,10 @@ impl Database {
             let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
             let file = get_file_id(&self.path)?;
             let mut connection = Connection::open_with_flags(&self.path, flags)?;
+            // Reading would create a WAL with the file's permissions, which outlasts their repair.
+            if connection.is_readonly(rusqlite::MAIN_DB)? {
+                return Err(Failure::Refused(Trouble::Unwritable, "it is read-only".into()));
+            }
             connection.busy_timeout(Duration::ZERO)?;
             connection.set_prepared_statement_cache_capacity(32);
 
@@ -118,7 +139,7 @@ impl Database {
             }
             schema::migrate(&mut connection)?;
             queries::register_functions(&connection)?;
-            Ok(Handle { connection, file })
+            Ok(Handle { connection, file, is_new })
         })
     }
 
@@ -175,7 +196,7 @@ impl Database {
         self.abandoned.store(true, Ordering::Relaxed);
     }
 
-    pub(super) fn is_abandoned(&self) -> bool {
+    fn is_abandoned(&self) -> bool {
         self.abandoned.load(Ordering::Relaxed)
     }
 }

@@ -5,6 +5,7 @@ pub mod backup;
 mod connection;
 pub mod marks;
 pub mod merge;
+mod pool;
 pub mod queries;
 pub mod ratings;
 mod schema;
@@ -12,15 +13,16 @@ pub mod scratch;
 mod writer;
 
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
 use file_id::get_file_id;
-use parking_lot::Mutex;
 use rusqlite::Connection;
 use tokio::sync::oneshot;
 
 use self::connection::Handle;
 pub use self::connection::{Database, JournalMode};
+use self::pool::Pool;
 use self::queries::Selection;
 pub use self::writer::Tx;
 use self::writer::{Job, Work, Writer};
@@ -28,47 +30,51 @@ use crate::feedback::Record;
 use crate::text::Id;
 use crate::{Fault, Result};
 
-const MAX_IDLE_READERS: usize = 4;
-
 pub struct Store {
-    database: Database,
-    idle_readers: Arc<Mutex<Vec<Handle>>>,
+    pool: Arc<Pool>,
     jobs: mpsc::Sender<Job>,
+    scrub_due: Arc<AtomicBool>,
 }
 
 /// Many reads of one state of the database.
 pub struct Snapshot<'a> {
-    store: &'a Store,
+    database: &'a Database,
     handle: Handle,
-    head: i64,
 }
 
 impl Store {
     pub fn new(database: Database) -> Self {
-        let (jobs, inbox) = mpsc::channel();
-        let idle_readers = Arc::<Mutex<Vec<Handle>>>::default();
-        let readers = idle_readers.clone();
-        let writer = Writer::new(database.clone(), move || readers.lock().clear());
+        let ((jobs, inbox), pool) = (mpsc::channel(), Arc::new(Pool::new(database)));
+        let scrub_due = Arc::<AtomicBool>::default();
+        let writer = Writer::new(pool.clone(), scrub_due.clone());
         std::thread::spawn(move || writer.run(&inbox));
-        Self { database, idle_readers, jobs }
+        Self { pool, jobs, scrub_due }
     }
 
-    /// Blocks. `read` is run again if the database is locked.
-    pub fn read<T>(&self, read: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        let handle = self.reader()?;
-        let value = self.database.patiently(|| Ok(read(&handle)?))?;
-        let mut idle = self.idle_readers.lock();
-        if idle.len() < MAX_IDLE_READERS && !self.database.is_abandoned() {
-            idle.push(handle);
-        }
-        Ok(value)
+    /// Blocks, and sees one state of the database.
+    pub fn read<T>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        let database = &self.pool.database;
+        self.pool.with(|db| {
+            db.begin_reading(database)?;
+            let value = read(db).and_then(|value| db.prepare_cached("COMMIT")?.execute([]).map(|_| value));
+            value.map_err(|error| database.fault(error))
+        })
     }
 
     pub fn snapshot(&self) -> Result<Snapshot<'_>> {
-        let handle = self.reader()?;
-        handle.execute_batch("BEGIN").map_err(|error| self.database.fault(error))?;
-        let head = self.database.patiently(|| Ok(queries::head(&handle)?))?;
-        Ok(Snapshot { store: self, handle, head })
+        let (database, handle) = (&self.pool.database, self.pool.take()?);
+        handle.begin_reading(database)?;
+        Ok(Snapshot { database, handle })
+    }
+
+    /// Rises when another database takes this one's place, as after a corrupt one was moved aside.
+    pub fn epoch(&self) -> Result<u64> {
+        self.pool.epoch()
+    }
+
+    /// Whether a reader of an older state is keeping erased text in the WAL.
+    pub fn is_scrub_due(&self) -> bool {
+        self.scrub_due.load(Ordering::Relaxed)
     }
 
     /// Runs `write` inside `BEGIN IMMEDIATE`, perhaps beside others, and waits for the commit.
@@ -87,7 +93,7 @@ impl Store {
     pub fn owns(&self, path: &Path) -> bool {
         let Ok(file) = get_file_id(path) else { return false };
         ["", "-wal", "-shm", "-journal"].into_iter().any(|suffix| {
-            let mut ours = self.database.path.clone().into_os_string();
+            let mut ours = self.pool.database.path.clone().into_os_string();
             ours.push(suffix);
             get_file_id(ours).is_ok_and(|ours| ours == file)
         })
@@ -95,30 +101,20 @@ impl Store {
 
     /// Calls that are waiting for a lock fail now.
     pub fn abandon(&self) {
-        self.database.abandon();
+        self.pool.database.abandon();
     }
 
     pub async fn close(&self) {
         self.abandon();
-        self.idle_readers.lock().clear();
         let (closer, closed) = oneshot::channel();
         let _ = self.jobs.send(Job::Close(closer));
         let _ = closed.await;
-    }
-
-    fn reader(&self) -> Result<Handle> {
-        let file = self.database.file();
-        let mut idle = self.idle_readers.lock();
-        idle.retain(|handle| Some(handle.file) == file);
-        let handle = idle.pop();
-        drop(idle);
-        handle.map_or_else(|| self.database.open(), Ok)
     }
 }
 
 impl Snapshot<'_> {
     pub fn read<T>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        read(&self.handle).map_err(|error| self.store.database.fault(error))
+        read(&self.handle).map_err(|error| self.database.fault(error))
     }
 
     /// Visits the selected ratings of one session id at a time.
@@ -133,16 +129,6 @@ impl Snapshot<'_> {
             let Some(first) = records.first() else { return Ok(()) };
             after = first.session.id.clone();
             visit(&records)?;
-        }
-    }
-}
-
-impl Drop for Snapshot<'_> {
-    /// This read may have kept erased text in the WAL, and whoever erased it may be gone by now.
-    fn drop(&mut self) {
-        let _ = self.handle.execute_batch("ROLLBACK");
-        if queries::erased_since(&self.handle, self.head).unwrap_or(true) {
-            let _ = self.store.jobs.send(Job::Scrub);
         }
     }
 }

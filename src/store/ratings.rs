@@ -1,4 +1,7 @@
 //! One rating at a time: reading, compare-and-set, and erasure.
+//!
+//! Any error rolls the whole transaction back, so statements say `OR FAIL`. That spares SQLite the
+//! journal it would otherwise keep to undo each one alone.
 
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use uuid::Uuid;
@@ -137,7 +140,7 @@ pub(super) fn create(
     let note_id = keep_note(tx, None, note.as_ref())?;
     let rating_id = tx
         .prepare_cached(
-            "INSERT INTO ratings (session_id, session_created_at, workspace, message_id, provider, model, turn,
+            "INSERT OR FAIL INTO ratings (session_id, session_created_at, workspace, message_id, provider, model, turn,
                                   rating, note_id, category, version, created_at, updated_at)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?
@@ -153,7 +156,7 @@ pub(super) fn revise(tx: &Tx, id: i64, revision: &Revision) -> Result<()> {
     let Revision { version, at, opinion: Opinion { rating, category, .. }, .. } = revision;
     let note_id = add_revision(tx, id, revision)?;
     tx.prepare_cached(
-        "UPDATE ratings SET rating = ?, note_id = ?, category = ?, version = ?, updated_at = ? WHERE id = ?",
+        "UPDATE OR FAIL ratings SET rating = ?, note_id = ?, category = ?, version = ?, updated_at = ? WHERE id = ?",
     )?
     .execute((rating, note_id, category, version, at, id))
     .map(drop)
@@ -169,7 +172,7 @@ pub(super) fn add_revision(tx: &Tx, id: i64, revision: &Revision) -> Result<Opti
 fn insert_revision(tx: &Tx, id: i64, revision: &Revision, note_id: Option<i64>) -> Result<()> {
     let Revision { version, at, actor, opinion: Opinion { rating, category, .. } } = revision;
     tx.prepare_cached(
-        "INSERT INTO revisions (rating_id, at, actor, version, rating, category, note_id) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR FAIL INTO revisions (rating_id, at, actor, version, rating, category, note_id) VALUES (?, ?, ?, ?, ?, ?, ?)",
     )?
     .execute((id, at, actor, version, rating, category, note_id))
     .map(drop)
@@ -178,11 +181,13 @@ fn insert_revision(tx: &Tx, id: i64, revision: &Revision, note_id: Option<i64>) 
 /// Stores a note, unless it is the one that the rating has already. Ratings never share one.
 fn keep_note(tx: &Tx, rating_id: Option<i64>, note: Option<&Text>) -> Result<Option<i64>> {
     let Some(note) = note else { return Ok(None) };
-    let mut same = tx.prepare_cached(select!("note_id", "r.id = ? AND text = ?"))?;
-    match same.query_row((rating_id, note), |row| row.get(0)).optional()? {
-        None => tx.prepare_cached("INSERT INTO notes (text) VALUES (?)")?.insert([note]).map(Some),
-        kept => Ok(kept),
+    if let Some(id) = rating_id {
+        let mut same = tx.prepare_cached(select!("note_id", "r.id = ? AND text = ?"))?;
+        if let Some(kept) = same.query_row((id, note), |row| row.get(0)).optional()? {
+            return Ok(kept);
+        }
     }
+    tx.prepare_cached("INSERT OR FAIL INTO notes (text) VALUES (?)")?.insert([note]).map(Some)
 }
 
 /// Erases a rating and its history, and leaves a tombstone.
@@ -196,7 +201,7 @@ pub fn erase(tx: &Tx, record: &Record, author: &Author) -> Result<()> {
     .execute([id])?;
     // Inserted before the others go, so that ids in the feed only ever rise.
     let deletion = tx
-        .prepare_cached("INSERT INTO revisions (rating_id, at, actor) VALUES (?, ?, ?)")?
+        .prepare_cached("INSERT OR FAIL INTO revisions (rating_id, at, actor) VALUES (?, ?, ?)")?
         .insert((id, at, &author.actor))?;
     tx.prepare_cached("DELETE FROM revisions WHERE rating_id = ? AND id < ?")?.execute([id, deletion])?;
     tx.prepare_cached("DELETE FROM ratings WHERE id = ?")?.execute([id])?;
@@ -212,7 +217,7 @@ pub(super) fn bury(
     rating_id: Option<i64>,
 ) -> Result<()> {
     tx.prepare_cached(
-        "INSERT INTO tombstones VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+        "INSERT OR FAIL INTO tombstones VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
          SET deleted_at = max(deleted_at, excluded.deleted_at), rating_id = coalesce(excluded.rating_id, rating_id)",
     )?
     .execute((&session.id, session.created_at, &session.workspace, message_id, at, rating_id))
@@ -230,7 +235,7 @@ pub fn without_origin(db: &Connection, session: &Lifecycle) -> Result<Vec<(i64, 
 }
 
 pub fn set_origin(tx: &Tx, id: i64, origin: &Origin) -> Result<()> {
-    tx.prepare_cached("UPDATE ratings SET provider = ?, model = ?, turn = ? WHERE id = ?")?
+    tx.prepare_cached("UPDATE OR FAIL ratings SET provider = ?, model = ?, turn = ? WHERE id = ?")?
         .execute((&origin.provider, &origin.model, origin.turn, id))
         .map(drop)
 }

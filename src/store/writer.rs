@@ -2,21 +2,22 @@
 
 use std::cell::Cell;
 use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 use tokio::sync::oneshot;
 
-use super::connection::{Database, Handle};
-use super::schema;
+use super::pool::Pool;
+use super::{queries, schema};
 use crate::Result;
 
 const MAX_BATCH: usize = 256;
 /// A millisecond apart: long enough for the short reads of other connections to end.
 const SCRUB_ATTEMPTS: usize = 50;
-/// How often a scrub is tried again while a long read holds it up.
-const SCRUB_RETRY: Duration = Duration::from_millis(100);
+const UPKEEP_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A connection inside `BEGIN IMMEDIATE`.
 pub struct Tx<'a> {
@@ -37,28 +38,27 @@ pub(super) type Work = Box<dyn FnOnce(&Tx) -> rusqlite::Result<()> + Send>;
 pub(super) enum Job {
     /// The sender is told once the commit is durable.
     Write(Work, oneshot::Sender<Result<()>>),
-    Scrub,
-    /// The sender is dropped once the connection is closed.
+    /// The sender is dropped once the database is closed.
     Close(oneshot::Sender<()>),
 }
 
 pub(super) struct Writer {
-    database: Database,
-    handle: Option<Handle>,
+    pool: Arc<Pool>,
     /// The WAL may still hold erased text.
-    scrub_due: bool,
-    on_moved: Box<dyn Fn() + Send>,
+    scrub_due: Arc<AtomicBool>,
+    /// The end of the change feed at the last upkeep.
+    head: Option<i64>,
 }
 
 impl Writer {
-    pub fn new(database: Database, on_moved: impl Fn() + Send + 'static) -> Self {
-        Self { database, handle: None, scrub_due: false, on_moved: Box::new(on_moved) }
+    pub fn new(pool: Arc<Pool>, scrub_due: Arc<AtomicBool>) -> Self {
+        Self { pool, scrub_due, head: None }
     }
 
     pub fn run(mut self, jobs: &Receiver<Job>) {
-        let mut closed = None;
-        while closed.is_none() {
-            let first = match jobs.recv_timeout(if self.scrub_due { SCRUB_RETRY } else { Duration::MAX }) {
+        let (mut closer, mut last_upkeep) = (None, Instant::now());
+        while closer.is_none() {
+            let first = match jobs.recv_timeout(UPKEEP_INTERVAL) {
                 Err(RecvTimeoutError::Disconnected) => break,
                 received => received.ok(),
             };
@@ -69,72 +69,50 @@ impl Writer {
                         works.push(work);
                         callers.push(caller);
                     }
-                    Job::Scrub => self.scrub_due = true,
-                    Job::Close(closer) => closed = Some(closer),
+                    Job::Close(sender) => closer = Some(sender),
                 }
             }
-            if works.is_empty() {
-                self.scrub();
-                continue;
+            if !works.is_empty() {
+                let committed = self.commit(works).map(|erased| {
+                    if erased {
+                        self.scrub_before_reply()
+                    }
+                });
+                callers.into_iter().for_each(|caller| drop(caller.send(committed.clone())));
             }
-            let committed = self.commit(works);
-            if matches!(committed, Ok(true)) {
-                self.scrub_before_reply();
-            }
-            for caller in callers {
-                let _ = caller.send(committed.clone().map(drop));
-            }
-        }
-        self.scrub();
-        drop(self);
-    }
-
-    /// Says whether anything was erased. After a fault the connection is dropped, which rolls back,
-    /// and the next batch starts afresh.
-    fn commit(&mut self, works: Vec<Work>) -> Result<bool> {
-        let handle = self.take_handle()?;
-        let database = &self.database;
-        let run = |sql| database.patiently(|| Ok(handle.prepare_cached(sql)?.execute([])?));
-
-        run("BEGIN IMMEDIATE")?;
-        schema::still_supported(&handle).map_err(|failure| database.fault(failure))?;
-        let tx = Tx { db: &handle, erased: Cell::new(false) };
-        works.into_iter().try_for_each(|work| work(&tx)).map_err(|error| database.fault(error))?;
-        run("COMMIT")?;
-
-        let erased = tx.erased.get();
-        self.handle = Some(handle);
-        Ok(erased)
-    }
-
-    fn take_handle(&mut self) -> Result<Handle> {
-        match self.handle.take() {
-            Some(handle) if Some(handle.file) == self.database.file() => Ok(handle),
-            stale => {
-                drop(stale);
-                (self.on_moved)();
-                self.database.open()
+            if closer.is_some() || last_upkeep.elapsed() >= UPKEEP_INTERVAL {
+                self.upkeep();
+                last_upkeep = Instant::now();
             }
         }
+        self.pool.clear();
+    }
+
+    /// Says whether anything was erased. After a fault the connection is dropped, which rolls back.
+    fn commit(&self, works: Vec<Work>) -> Result<bool> {
+        let database = &self.pool.database;
+        self.pool.with(|db| {
+            let run = |sql| database.patiently(|| Ok(db.prepare_cached(sql)?.execute([])?));
+            run("BEGIN IMMEDIATE")?;
+            schema::still_supported(db).map_err(|failure| database.fault(failure))?;
+            let tx = Tx { db, erased: Cell::new(false) };
+            works.into_iter().try_for_each(|work| work(&tx)).map_err(|error| database.fault(error))?;
+            run("COMMIT")?;
+            Ok(tx.erased.get())
+        })
     }
 
     /// Empties the WAL, unless a reader still needs what is in it or another writer is at work.
-    fn scrub(&mut self) {
-        if self.scrub_due
-            && let Ok(handle) = self.take_handle()
-        {
-            let blocked = handle.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
-            self.scrub_due = blocked.unwrap_or(true);
-            self.handle = Some(handle);
-        }
+    fn scrub(&self) -> bool {
+        let done = self.pool.with(|db| Ok(db.checkpoint("TRUNCATE"))).unwrap_or(false);
+        self.scrub_due.store(!done, Ordering::Relaxed);
+        done
     }
 
-    /// Waits out other writers and short reads. Only a long read leaves the scrub for later.
-    fn scrub_before_reply(&mut self) {
-        self.scrub_due = true;
+    /// Waits out other writers and short reads. Only a long read leaves the scrub to the upkeep.
+    fn scrub_before_reply(&self) {
         for _ in 0..SCRUB_ATTEMPTS {
-            self.scrub();
-            if !self.scrub_due {
+            if self.scrub() {
                 return;
             }
             std::thread::sleep(Duration::from_millis(1));
@@ -142,6 +120,30 @@ impl Writer {
             if self.commit(Vec::new()).is_err() {
                 return;
             }
+        }
+    }
+
+    /// Finishes the scrub after a deletion by any process, since that one may be gone by now. Once
+    /// changes have stopped, it copies them from the WAL, so that the main file is whole by itself.
+    fn upkeep(&mut self) {
+        if !self.pool.is_open() {
+            return;
+        }
+        let look = self.pool.with(|db| {
+            let look = || -> rusqlite::Result<_> {
+                let head = queries::head(db)?;
+                if self.head == Some(head) {
+                    db.checkpoint("PASSIVE");
+                }
+                // What happened before the first look is unknown.
+                Ok((head, self.head.map_or(Ok(true), |seen| queries::erased_since(db, seen))?))
+            };
+            Ok(look().ok())
+        });
+        let Ok(Some((head, erased))) = look else { return };
+        self.head = Some(head);
+        if erased || self.scrub_due.load(Ordering::Relaxed) {
+            self.scrub();
         }
     }
 }
