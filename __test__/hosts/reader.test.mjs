@@ -155,7 +155,7 @@ describe.each([
     test('a damaged log is a fault of its own session alone, and nothing is written to any log', async () => {
       const [broken, sound] = [await placeLog(), await placeLog()]
       const { host } = sound
-      broken.log.overwrite(withBitFlipped(broken.log.read(), 0))
+      broken.log.overwrite(withBitFlipped(broken.log.read(), broken.log.records[0].length))
       const before = fingerprint(host.home.sessions)
       const like = ({ sessionId, messageIds: [messageId] }) =>
         host.feedback.put({ sessionId, messageId, rating: 'positive', ifVersion: null })
