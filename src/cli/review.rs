@@ -14,6 +14,8 @@ use crate::query::{
     StatsRequest,
 };
 
+const MAX_BAR_CELLS: usize = 20;
+
 #[derive(clap::Args)]
 pub struct ListArgs {
     /// How many to list [default: 50]
@@ -188,14 +190,16 @@ pub fn stats(library: &Library, request: &StatsRequest, terminal: &Terminal) -> 
                 group.negative.to_string(),
                 format!("{:4.0}%", group.share * 100.0),
                 format!("{:3.0}% to {:3.0}%", group.low * 100.0, group.high * 100.0),
-                if terminal.is_interactive() {
-                    bar(group, if terminal.is_narrow() { 15 } else { 20 })
-                } else {
-                    String::new()
-                },
+                String::new(),
             ]
         };
-        terminal.print_table(&[heading].into_iter().chain(groups.iter().map(row)).collect::<Vec<_>>())?;
+        let mut rows: Vec<_> = [heading].into_iter().chain(groups.iter().map(row)).collect();
+        if let Some(room) = terminal.room_for_last_column(&rows) {
+            for (last, group) in rows[1..].iter_mut().filter_map(|row| row.last_mut()).zip(&groups) {
+                *last = bar(group, room.min(MAX_BAR_CELLS));
+            }
+        }
+        terminal.print_table(&rows)?;
     }
     Ok(Exit::Done)
 }

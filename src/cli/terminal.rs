@@ -67,14 +67,9 @@ impl Terminal {
 
     /// Aligns columns, a row to a line. On a terminal the last column is cut to fit.
     pub fn print_table(&self, rows: &[Vec<String>]) -> Result<()> {
-        let one_line = |cell: &String| printable(cell).replace(['\n', '\t'], " ");
-        let rows: Vec<Vec<String>> = rows.iter().map(|row| row.iter().map(one_line).collect()).collect();
-        let width_of =
-            |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
-        let widths: Vec<usize> =
-            (1..rows.first().map_or(0, Vec::len)).map(|column| width_of(column - 1)).collect();
-        let used: usize = widths.iter().map(|width| width + 2).sum();
-        let room = self.width.map(|width| width.saturating_sub(used).max(MIN_LAST_COLUMN));
+        let rows: Vec<Vec<String>> =
+            rows.iter().map(|row| row.iter().map(|cell| one_line(cell)).collect()).collect();
+        let (widths, room) = (leading_widths(&rows), self.room_for_last_column(&rows));
 
         let mut table = String::new();
         for (last, cells) in rows.iter().filter_map(|row| row.split_last()) {
@@ -87,6 +82,12 @@ impl Terminal {
             table.push('\n');
         }
         write_out(&table)
+    }
+
+    /// `None` when the output is not a terminal.
+    pub fn room_for_last_column(&self, rows: &[Vec<String>]) -> Option<usize> {
+        let used = || leading_widths(rows).iter().map(|width| width + 2).sum();
+        self.width.map(|width| width.saturating_sub(used()).max(MIN_LAST_COLUMN))
     }
 
     /// For the person at the terminal, and never part of the result.
@@ -115,6 +116,16 @@ impl Terminal {
             bar.set_position(done);
         }
     }
+}
+
+fn one_line(cell: &str) -> String {
+    printable(cell).replace(['\n', '\t'], " ")
+}
+
+/// Of every column but the last.
+fn leading_widths(rows: &[Vec<String>]) -> Vec<usize> {
+    let widest = |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0);
+    (0..rows.first().map_or(0, |row| row.len() - 1)).map(widest).collect()
 }
 
 /// A Node parent that shares our pipe makes it non-blocking, so a slow reader must be waited for.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::chat::{Example, Renderer, digest};
+use super::pairs::Pairs;
 use super::{ExportRequest, Format, Output, SkipReason, Source};
 use crate::Result;
 use crate::feedback::{Rating, Record};
@@ -21,7 +22,7 @@ pub fn write(source: &Source, request: &ExportRequest, output: &mut Output) -> R
         })
     })?;
     let is_repeated = |record: &Record| repeated.contains(&xxh3_64(record.item.message_id.as_bytes()));
-    let (copies, rows) = (Scratch::new()?, Rows { format: request.format, replies: Scratch::new()? });
+    let (copies, rows) = (Scratch::new()?, Rows { format: request.format, pairs: Pairs::new()? });
 
     source.snapshot.each_session(&source.selection, |records| {
         for mut records in by_lifecycle(records) {
@@ -64,7 +65,7 @@ pub fn write(source: &Source, request: &ExportRequest, output: &mut Output) -> R
         }
         rows.add(first, output)
     })?;
-    rows.finish(output)
+    rows.pairs.report_unpaired(output)
 }
 
 /// A column's name, and the pieces of its list of messages.
@@ -72,8 +73,7 @@ type List<'a> = (&'a str, &'a [&'a str]);
 
 struct Rows {
     format: Format,
-    /// For `dpo`, the examples so far, by their prompt.
-    replies: Scratch,
+    pairs: Pairs,
 }
 
 impl Rows {
@@ -85,29 +85,19 @@ impl Rows {
         refused
     }
 
-    fn add(&self, mut example: Example, output: &mut Output) -> Result<()> {
+    fn add(&self, example: Example, output: &mut Output) -> Result<()> {
         let Example { id, rating, prompt, completion, .. } = &example;
         match self.format {
             _ if self.refuses(*id, *rating, output) => Ok(()),
             Format::Sft => self.row(&[("messages", &[prompt, ",", completion])], "", &example, output),
-            Format::Dpo => {
-                let others: Vec<Example> = self.replies.group(example.prompt_key)?;
-                for other in others.iter().filter(|other| pairs(other, &example)) {
-                    let (chosen, rejected) =
-                        if *rating == Rating::Positive { (&example, other) } else { (other, &example) };
-                    let lists: [List; 3] = [
-                        ("prompt", &[&chosen.prompt]),
-                        ("chosen", &[&chosen.completion]),
-                        ("rejected", &[&rejected.completion]),
-                    ];
-                    self.row(&lists, "", chosen, output)?;
-                }
-                // A pair has the prompt and the tools of its chosen side.
-                if *rating == Rating::Negative {
-                    (example.prompt, example.tools) = Default::default();
-                }
-                self.replies.add(example.prompt_key, &example)
-            }
+            Format::Dpo => self.pairs.add(example, |chosen, rejected| {
+                let lists: [List; 3] = [
+                    ("prompt", &[&chosen.prompt]),
+                    ("chosen", &[&chosen.completion]),
+                    ("rejected", &[&rejected.completion]),
+                ];
+                self.row(&lists, "", chosen, output)
+            }),
             _ => {
                 let label = format!(",\"label\":{}", *rating == Rating::Positive);
                 self.row(&[("prompt", &[prompt]), ("completion", &[completion])], &label, &example, output)
@@ -130,28 +120,4 @@ impl Rows {
         parts.push("}\n");
         output.row(&parts)
     }
-
-    /// Accounts for the replies that are in no pair.
-    fn finish(self, output: &mut Output) -> Result<()> {
-        self.replies.each_group(|replies: Vec<Example>| {
-            for reply in replies.iter().filter(|reply| !replies.iter().any(|other| pairs(other, reply))) {
-                match replies.iter().find(|other| other.rating != reply.rating) {
-                    Some(twin) => {
-                        let detail = format!("rating {} says the opposite of the same words", twin.id);
-                        output.skip(reply.id, SkipReason::Contradictory, detail);
-                    }
-                    None => output.skip(
-                        reply.id,
-                        SkipReason::Unpaired,
-                        "no answer to its prompt has the other rating",
-                    ),
-                }
-            }
-            Ok(())
-        })
-    }
-}
-
-fn pairs(one: &Example, other: &Example) -> bool {
-    one.rating != other.rating && one.answer_key != other.answer_key
 }

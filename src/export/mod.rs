@@ -5,6 +5,7 @@ mod chat;
 mod dataset;
 mod files;
 mod output;
+mod pairs;
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
