@@ -101,6 +101,17 @@ describe.each([0, 4])('from a log of format %i', (format) => {
     expect([said(second.messages), second.tools]).toEqual([['New.', 'One?', '1', 'Two?', '2'], undefined])
   })
 
+  test('a system prompt that was removed is not exported', async () => {
+    const [home, log] = [ratedHome(), newLog()]
+    log.instruct('Old.')
+    const surfaceOp = { op: 'replace', startSeq: 0, endSeq: 0 }
+    if (log.format === 0) log.instruct(undefined)
+    else log.append('system/message', { message: { id: 'blank', content: [] } }, { surfaceOp })
+    await home.rate(log, log.ask('One?').answer('1'), 'positive')
+
+    expect(said((await dataset(home, 'sft')).rows[0].messages)).toEqual(['One?', '1'])
+  })
+
   test('a compacted conversation is exported as the user saw it, without the summary', async () => {
     const [home, log] = [ratedHome(), newLog()]
     log.ask('One?').answer('1')
