@@ -38,7 +38,7 @@ class RatedHome {
   /** Stores a `SessionLog` as it stands, and gives the file's path. */
   save({ header, format, events }) {
     const path = writeLog(this, { ...header, format, events })
-    this.#saved.set(header.id, { header, events, path })
+    this.#saved.set(header.id, { header, events: events.map((event, seq) => ({ ...event, seq })), path })
     return path
   }
 
