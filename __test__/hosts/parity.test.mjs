@@ -6,7 +6,7 @@ import { transcriptOf } from './parity/scenario.mjs'
 const SEED = process.env.PARITY_SEED ?? 'parity'
 
 // Stock 0.1 opens every log in the home for each request about a cold session.
-const RUN_TIMEOUT_MS = 10 * 60_000
+const RUN_TIMEOUT_MS = 20 * 60_000
 
 const outcome = ({ method, answer }) => `${method} ${answer.fault ? 'fault' : (answer.error?.code ?? 'ok')}`
 
