@@ -14,6 +14,7 @@ if (!fast) {
   step('oxlint', '--deny-warnings')
   step('prettier', '--check', '.')
   step('tsc', '-p', '.')
+  step('tsc', '-p', 'js/browser')
   step(await actionlint())
 }
 

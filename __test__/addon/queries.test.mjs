@@ -297,7 +297,7 @@ describe('one rating', () => {
 
   test('once deleted, appears in no list, search, count or export', async () => {
     const { home, log, record } = await ratedAnswer({ note: 'a secret' })
-    const rival = new SessionLog({ id: 'rival' })
+    const rival = new SessionLog({ id: 'rival', cwd: '/code/app' })
     rival.ask('An earlier question').answer('An earlier answer')
     const rivalAnswer = rival.ask('天空为什么是蓝的？').inject('Context').answer('No idea.')
     const kept = await home.rate(rival, rivalAnswer, 'negative')
