@@ -22,11 +22,11 @@ export function dispatcher(host: Host, { onChange, onImportProblem }: Listeners)
   const answer = (name: string, request: string): unknown => {
     switch (name) {
       case 'locate':
-        return host.locate(decode<LocateRequest>(request))
+        return host.locate(JSON.parse(request) as LocateRequest)
       case 'flush':
-        return host.flush(decode<{ sessionId: string }>(request))
+        return host.flush(JSON.parse(request) as { sessionId: string })
       case 'read':
-        return host.read(decode<ReadRequest>(request))
+        return host.read(JSON.parse(request) as ReadRequest)
       case 'sidecar':
         return host.sidecar?.() ?? null
       case 'sessionIds':

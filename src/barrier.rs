@@ -4,16 +4,14 @@
 
 use std::sync::Arc;
 
-use tokio::task::block_in_place;
-
 use crate::feedback::{Lifecycle, Origin, Outcome, Refusal};
 use crate::host::{Flush, Host, Location};
 use crate::journal::{ANSWER_EVENT, Log, Reader};
 use crate::text::{Id, Text};
 use crate::{Fault, Result};
 
-/// How often a session may be unloaded under one put before the put gives up.
-const MAX_UNLOADS: usize = 3;
+/// Finding a session takes three looks at most, unless it is unloaded again and again meanwhile.
+const MAX_LOOKS: usize = 8;
 
 pub struct Barrier {
     pub host: Arc<Host>,
@@ -36,39 +34,83 @@ impl<'a> From<Log<'a>> for Session<'a> {
     }
 }
 
-enum Found<'a> {
-    OnDisk(Box<Log<'a>>),
-    ByHost(Location),
-    Nowhere,
+/// What a call needs of a live session.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    Identity,
+    Flush,
+}
+
+/// The questions that establish absence, in order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Look {
+    /// Asked only when the direct reader will look next.
+    Live,
+    LiveOrStored,
+    /// It may have gone live while storage was being searched.
+    LiveAgain,
+}
+
+/// The host's answer to one look.
+pub enum Sighting {
+    /// Flushed already, if that was needed.
+    Found(Location),
+    Missed(Look),
+    /// It was live, but gone by its flush.
+    Unloaded,
 }
 
 impl Barrier {
-    pub async fn find(&self, id: &Id) -> Result<Option<Session<'_>>> {
-        Ok(self.session(self.look(id, self.reader.as_deref()).await?))
+    /// The first step of finding a session. It only talks to the host, and never blocks.
+    pub async fn first_look(&self, id: &Id, need: Need) -> Result<Sighting> {
+        // No session has an empty id, and the hosts throw when asked for one.
+        if id.is_empty() {
+            return Ok(Sighting::Missed(Look::LiveAgain));
+        }
+        self.look(id, if self.reader.is_some() { Look::Live } else { Look::LiveOrStored }, need).await
     }
 
-    /// Finds a session and, if it is live, flushes it before its log is opened.
-    pub async fn find_flushed(&self, id: &Id) -> Result<Option<Session<'_>>> {
-        let not_durable = |reason| Fault::NotDurable { session: id.clone(), reason };
-        let mut reader = self.reader.as_deref();
-        for _ in 0..MAX_UNLOADS {
-            let found = self.look(id, reader).await?;
-            if !matches!(found, Found::ByHost(Location { live: true, .. })) {
-                return Ok(self.session(found));
-            }
-            match self.host.flush(id).await? {
-                Flush::Flushed => return Ok(self.session(found)),
-                Flush::NoListener => return Err(not_durable("no listener took part in its flush")),
+    /// Goes on from the first look. A log is opened only after its session's flush.
+    pub async fn find(&self, id: &Id, need: Need, mut sighting: Sighting) -> Result<Option<Session<'_>>> {
+        let open = |workspace: Option<&Id>| self.reader.as_ref()?.open(id, workspace);
+        for _ in 0..MAX_LOOKS {
+            let next = match sighting {
+                Sighting::Found(Location { header, live, revision }) => {
+                    let log = open(Some(&header.workspace)).filter(|log| *log.lifecycle() == header);
+                    return Ok(Some(Session { lifecycle: header, log, revision, live }));
+                }
+                Sighting::Missed(Look::Live) => match open(None) {
+                    Some(log) => return Ok(Some(log.into())),
+                    None => Look::LiveOrStored,
+                },
+                Sighting::Missed(Look::LiveOrStored) => Look::LiveAgain,
+                Sighting::Missed(Look::LiveAgain) => return Ok(None),
                 // Only the host knows when an unloaded session's last write is done.
-                Flush::NotLive => reader = None,
-            }
+                Sighting::Unloaded => Look::LiveOrStored,
+            };
+            sighting = self.look(id, next, need).await?;
         }
-        Err(not_durable("it keeps being unloaded"))
+        Err(Fault::NotDurable { session: id.clone(), reason: "it keeps being unloaded" })
+    }
+
+    async fn look(&self, id: &Id, look: Look, need: Need) -> Result<Sighting> {
+        match self.host.locate(id, look != Look::LiveOrStored).await? {
+            None => Ok(Sighting::Missed(look)),
+            Some(location) if !location.live || need == Need::Identity => Ok(Sighting::Found(location)),
+            Some(location) => match self.host.flush(id).await? {
+                Flush::Flushed => Ok(Sighting::Found(location)),
+                Flush::NotLive => Ok(Sighting::Unloaded),
+                Flush::NoListener => Err(Fault::NotDurable {
+                    session: id.clone(),
+                    reason: "no listener took part in its flush",
+                }),
+            },
+        }
     }
 
     /// Reads an answer back from storage.
     pub async fn prove(&self, session: &mut Session<'_>, message_id: &Id) -> Result<Outcome<Origin>> {
-        if let Some(origin) = session.log.as_mut().and_then(|log| block_in_place(|| log.prove(message_id))) {
+        if let Some(origin) = session.log.as_mut().and_then(|log| log.prove(message_id)) {
             return Ok(Ok(origin));
         }
         let session_id = session.lifecycle.id.clone();
@@ -88,39 +130,5 @@ impl Barrier {
             _ => {}
         }
         Ok(Err(Refusal::TargetNotFound { session_id, message_id: message_id.clone() }))
-    }
-
-    async fn look<'a>(&self, id: &Id, reader: Option<&'a Reader>) -> Result<Found<'a>> {
-        // No session has an empty id, and the hosts throw when asked for one.
-        if id.is_empty() {
-            return Ok(Found::Nowhere);
-        }
-        if let Some(reader) = reader {
-            if let Some(location) = self.host.locate(id, true).await? {
-                return Ok(Found::ByHost(location));
-            }
-            if let Some(log) = block_in_place(|| reader.open(id, None)) {
-                return Ok(Found::OnDisk(Box::new(log)));
-            }
-        }
-        let location = match self.host.locate(id, false).await? {
-            // It may have gone live while storage was being searched.
-            None => self.host.locate(id, true).await?,
-            found => found,
-        };
-        Ok(location.map_or(Found::Nowhere, Found::ByHost))
-    }
-
-    fn session<'a>(&'a self, found: Found<'a>) -> Option<Session<'a>> {
-        match found {
-            Found::Nowhere => None,
-            Found::OnDisk(log) => Some((*log).into()),
-            Found::ByHost(Location { header, live, revision }) => {
-                let open =
-                    |reader: &'a Reader| block_in_place(|| reader.open(&header.id, Some(&header.workspace)));
-                let log = self.reader.as_deref().and_then(open).filter(|log| *log.lifecycle() == header);
-                Some(Session { lifecycle: header, log, revision, live })
-            }
-        }
     }
 }

@@ -17,6 +17,7 @@ mod barrier;
 #[cfg(feature = "node")]
 mod binding;
 pub mod cli;
+mod eager;
 pub mod error;
 pub mod export;
 pub mod feedback;

@@ -2,15 +2,17 @@
 //!
 //! Each method admits its call before it returns, and the future does the rest. An `async fn` would
 //! admit at its first poll, which may reorder two puts, or a put and a close.
-//! The futures need a multi-threaded tokio runtime.
+//!
+//! The futures need a multi-threaded tokio runtime. A brief read, such as of a header or an index,
+//! runs on its worker, since a hand-off would cost more. Whatever can take long steps aside first.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::task::block_in_place;
+use async_task::Task;
+use tokio::runtime::Handle;
 
-use crate::Result;
-use crate::barrier::{Barrier, Session};
+use crate::barrier::{Barrier, Need, Session, Sighting};
 use crate::feedback::{
     DeleteRequest, Item, ListRequest, Millis, Opinion, Outcome, PutRequest, Refusal, check_note,
 };
@@ -21,6 +23,7 @@ use crate::query::Library;
 use crate::queue::Turn;
 use crate::store::{Database, ratings};
 use crate::text::{Id, Text};
+use crate::{Result, eager};
 
 /// The host's own start-up gets this long to itself before the background import begins.
 const BACKGROUND_DELAY: Duration = Duration::from_secs(2);
@@ -41,10 +44,11 @@ pub struct Service {
     barrier: Barrier,
     importer: Importer,
     max_note_bytes: u64,
+    runtime: Handle,
 }
 
 impl Service {
-    /// Does no I/O: the database opens on first use, and again after any fault.
+    /// Must be called within a tokio runtime. Does no I/O: the database opens on first use, and again after any fault.
     pub fn new(options: Options, callbacks: Arc<dyn Callbacks>) -> Arc<Self> {
         let host = Arc::new(Host::new(callbacks, options.host_deadline));
         let reader = options.logs.clone().map(|folder| Arc::new(Reader::new(folder)));
@@ -54,6 +58,7 @@ impl Service {
             barrier: Barrier { host, reader },
             max_note_bytes: options.max_note_bytes,
             library,
+            runtime: Handle::current(),
         })
     }
 
@@ -66,13 +71,13 @@ impl Service {
         self: &Arc<Self>,
         request: ListRequest,
     ) -> impl Future<Output = Result<Outcome<Vec<Item>>>> + use<> {
-        let (this, turn) = (self.clone(), self.library.queue.join(&request.session_id));
+        let (this, begun) = (self.clone(), self.begin(&request.session_id, Need::Identity));
         async move {
-            let _turn = turn?.wait().await;
-            let Some(session) = this.current(&request.session_id).await? else {
+            let (_turn, sighting) = begun?.await;
+            let Some(session) = this.current(&request.session_id, sighting?).await? else {
                 return Ok(Err(Refusal::SessionNotFound { session_id: request.session_id }));
             };
-            block_in_place(|| this.library.store.read(|db| ratings::items(db, &session.lifecycle))).map(Ok)
+            this.library.store.read(|db| ratings::items(db, &session.lifecycle)).map(Ok)
         }
     }
 
@@ -83,18 +88,24 @@ impl Service {
         now: Millis,
     ) -> impl Future<Output = Result<Outcome<Item>>> + use<> {
         let note = request.note.as_ref().map_or(Ok(()), |note| check_note(note, self.max_note_bytes));
-        let (this, turn) = (self.clone(), note.map(|()| self.library.queue.join(&request.session_id)));
+        let (this, begun) = (self.clone(), note.map(|()| self.begin(&request.session_id, Need::Flush)));
         async move {
-            match turn {
-                Ok(turn) => this.put_in_turn(turn?.wait().await, request, now).await,
-                Err(refusal) => Ok(Err(refusal)),
-            }
+            let (_turn, sighting) = match begun {
+                Ok(begun) => begun?.await,
+                Err(refusal) => return Ok(Err(refusal)),
+            };
+            this.prove_and_commit(request, sighting?, now).await
         }
     }
 
-    async fn put_in_turn(&self, _turn: Turn, request: PutRequest, now: Millis) -> Result<Outcome<Item>> {
+    async fn prove_and_commit(
+        &self,
+        request: PutRequest,
+        sighting: Sighting,
+        now: Millis,
+    ) -> Result<Outcome<Item>> {
         let PutRequest { session_id, message_id, rating, note, category, if_version } = request;
-        let Some(mut session) = self.barrier.find_flushed(&session_id).await? else {
+        let Some(mut session) = self.barrier.find(&session_id, Need::Flush, sighting).await? else {
             return Ok(Err(Refusal::SessionNotFound { session_id }));
         };
         let origin = match self.barrier.prove(&mut session, &message_id).await? {
@@ -118,11 +129,11 @@ impl Service {
         request: DeleteRequest,
         now: Millis,
     ) -> impl Future<Output = Result<Outcome<()>>> + use<> {
-        let (this, turn) = (self.clone(), self.library.queue.join(&request.session_id));
+        let (this, begun) = (self.clone(), self.begin(&request.session_id, Need::Identity));
         async move {
-            let _turn = turn?.wait().await;
+            let (_turn, sighting) = begun?.await;
             let DeleteRequest { session_id, message_id, if_version } = request;
-            let Some(Session { lifecycle, .. }) = this.current(&session_id).await? else {
+            let Some(Session { lifecycle, .. }) = this.current(&session_id, sighting?).await? else {
                 return Ok(Err(Refusal::SessionNotFound { session_id }));
             };
             let find = move |db: &_| ratings::find(db, &lifecycle, &message_id);
@@ -145,9 +156,20 @@ impl Service {
         }
     }
 
+    /// Admits a call and, as soon as its turn comes, asks the host about its session.
+    fn begin(self: &Arc<Self>, id: &Id, need: Need) -> Result<Task<(Turn, Result<Sighting>)>> {
+        let (this, id, turn) = (self.clone(), id.clone(), self.library.queue.join(id)?);
+        Ok(eager::start(self.runtime.clone(), async move {
+            let turn = turn.wait().await;
+            (turn, this.barrier.first_look(&id, need).await)
+        }))
+    }
+
     /// The session, with whatever the stock plugin stored for it imported.
-    async fn current(&self, id: &Id) -> Result<Option<Session<'_>>> {
-        let Some(mut session) = self.barrier.find(id).await? else { return Ok(None) };
+    async fn current(&self, id: &Id, sighting: Sighting) -> Result<Option<Session<'_>>> {
+        let Some(mut session) = self.barrier.find(id, Need::Identity, sighting).await? else {
+            return Ok(None);
+        };
         self.importer.catch_up(&mut session).await?;
         Ok(Some(session))
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use napi::Env;
+use napi::bindgen_prelude::{spawn, within_runtime_if_available};
 use napi_derive::napi;
 use serde::Deserialize;
 
@@ -82,8 +83,9 @@ impl NativeService {
         ts_args_type = "json: string, dispatch: (name: string, request: string) => Promise<string>"
     )]
     pub fn new(json: String, dispatch: Dispatch) -> napi::Result<Self> {
-        let service = Service::new(options(&json).map_err(reply::throw)?, Arc::new(JsHost(dispatch)));
-        napi::bindgen_prelude::spawn(service.clone().import_in_background());
+        let (options, host) = (options(&json).map_err(reply::throw)?, Arc::new(JsHost(dispatch)));
+        let service = within_runtime_if_available(|| Service::new(options, host));
+        spawn(service.clone().import_in_background());
         Ok(Self(service))
     }
 

@@ -7,11 +7,11 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tokio::task::block_in_place;
+use tokio::task::{block_in_place, yield_now};
 
 use super::row::{self, STOCK_ACTOR};
 use super::{Importer, Progress, Report};
-use crate::barrier::{Barrier, Session};
+use crate::barrier::{Barrier, Need, Session};
 use crate::feedback::{Author, Lifecycle, Millis, Origin};
 use crate::journal::{ANSWER_EVENT, Folder, LogFile, STOCK_EVENTS, Stamp, StockEvent};
 use crate::store::merge::{Arrival, News, Rated};
@@ -99,7 +99,7 @@ impl Importer {
     fn stamp(&self, session: &Session) -> String {
         let Lifecycle { id, created_at, workspace } = &session.lifecycle;
         let of_file = |folder: &Folder| {
-            let log = block_in_place(|| folder.find(id, Some(workspace))).ok()??;
+            let log = folder.find(id, Some(workspace)).ok()??;
             Some(Stamp::of(&log.path.metadata().ok()?).to_string())
         };
         (session.log.as_ref().map(|log| log.stamp().to_string()))
@@ -115,7 +115,7 @@ impl Importer {
             return Ok(());
         }
         let Some(log) = log else { return self.import_through_host(lifecycle, report).await };
-        match block_in_place(|| log.scan()) {
+        match log.scan() {
             Ok(()) => {
                 self.merge(&mut fold(lifecycle, log.stock_events_unless_imported(epoch), report), report)
                     .await?;
@@ -164,7 +164,7 @@ impl Importer {
     }
 
     fn without_origin(&self, session: &Lifecycle) -> Result<Vec<(i64, Id)>> {
-        block_in_place(|| self.library.store.read(|db| ratings::without_origin(db, session)))
+        self.library.store.read(|db| ratings::without_origin(db, session))
     }
 
     async fn set_origins(
@@ -206,13 +206,20 @@ impl Importer {
         drop(admitted);
 
         for id in ids {
+            yield_now().await;
             let _turn = self.library.queue.join(&id)?.wait().await;
-            let found =
-                match self.reader.as_ref().and_then(|reader| block_in_place(|| reader.open(&id, None))) {
-                    Some(log) => Ok(Some(log.into())),
-                    None if self.ratings_in_logs => barrier.find(&id).await,
-                    None => Ok(None),
-                };
+            let found = match self.reader.as_ref().and_then(|reader| reader.open(&id, None)) {
+                Some(log) => Ok(Some(log.into())),
+                None if self.ratings_in_logs => {
+                    async {
+                        barrier
+                            .find(&id, Need::Identity, barrier.first_look(&id, Need::Identity).await?)
+                            .await
+                    }
+                    .await
+                }
+                None => Ok(None),
+            };
             let imported = match found {
                 Ok(Some(mut session)) => self.catch_up_with_log(&mut session, self.epoch()?, report).await,
                 other => other.map(drop),

@@ -15,7 +15,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use tokio::task::block_in_place;
 
 pub use self::file::{MAX_FILE_BYTES, Progress};
 use crate::Result;
@@ -27,8 +26,8 @@ use crate::store::merge::{self, Arrival, Tally};
 use crate::store::{Tx, marks};
 use crate::text::Id;
 
-/// Ratings to a commit: other writers wait for no more than a few dozen milliseconds.
-const BATCH: usize = 2000;
+/// Ratings to a commit: other writers wait for about a tenth of a second.
+const BATCH: usize = 5000;
 const MAX_UNSAVED_MARKS: usize = 1024;
 const MAX_LISTED_PROBLEMS: usize = 100;
 
@@ -104,7 +103,7 @@ impl Importer {
     }
 
     fn epoch(&self) -> Result<u64> {
-        let epoch = block_in_place(|| self.library.store.epoch())?;
+        let epoch = self.library.store.epoch()?;
         if self.epoch.swap(epoch, Ordering::Relaxed) != epoch {
             self.unsaved_marks.lock().clear();
         }
@@ -125,7 +124,7 @@ impl Importer {
         if let Some(unsaved) = self.unsaved_marks.lock().get(source) {
             return Ok(unsaved == stamp);
         }
-        block_in_place(|| self.library.store.read(|db| marks::is_marked(db, source, stamp)))
+        self.library.store.read(|db| marks::is_marked(db, source, stamp))
     }
 
     async fn mark(&self, source: Id, stamp: String) {

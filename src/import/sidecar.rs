@@ -188,7 +188,7 @@ impl Importer {
                 Ok(_) if id.is_empty() => report.skip(source, "its id is empty"),
                 Ok(SessionRow { session: Identity { created_at, cwd }, items }) => {
                     let session = Lifecycle { id, created_at, workspace: cwd.unwrap_or_default() };
-                    if block_in_place(|| self.is_superseded(&session)) {
+                    if self.is_superseded(&session) {
                         report.ignored += items.len() as u64;
                         continue;
                     }

@@ -6,6 +6,7 @@ use std::time::UNIX_EPOCH;
 use std::{fmt, io};
 
 use serde::Deserialize;
+use tokio::task::block_in_place;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Unreadable;
@@ -54,12 +55,38 @@ impl fmt::Display for Stamp {
 /// What a header must have beside the session's identity.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Header<'a> {
+struct HeaderLine<'a> {
     r#type: &'a str,
     version: u32,
     #[serde(rename = "delegationDepth")]
     _delegation_depth: u64,
     is_seeded: Option<bool>,
+}
+
+#[derive(Clone)]
+pub(super) struct Header {
+    pub lifecycle: Lifecycle,
+    format: Format,
+    span: Span,
+}
+
+impl Header {
+    fn read(file: &File, size: u64, format: Format) -> Result<Self, Unreadable> {
+        let mut lifecycle = None;
+        let input = section(file, 0, size, HEADER_BUFFER)?;
+        let header = Records::new(input, 0, format.compressed)?.next(|line| {
+            let header: HeaderLine = serde_json::from_slice(line)?;
+            let known = header.r#type == "session"
+                && header.version == format.version
+                && header.is_seeded.is_some() == (format.version == 4);
+            match lifecycle.replace(serde_json::from_slice::<Lifecycle>(line)?) {
+                None if known => Ok(()),
+                _ => Err(Unreadable::Format),
+            }
+        })?;
+        let (span, lifecycle) = header.zip(lifecycle).ok_or(Unreadable::Damaged("it has no header"))?;
+        Ok(Self { lifecycle, format, span })
+    }
 }
 
 pub struct LogFile {
@@ -74,6 +101,16 @@ pub struct LogFile {
 impl LogFile {
     /// Opens a session's newest log. `None` means that it has none.
     pub fn open(folder: &Folder, session: &Id, workspace: Option<&Id>) -> Result<Option<Self>, Unreadable> {
+        Self::reopen(folder, session, workspace, None)
+    }
+
+    /// Like [`Self::open`], but does not decode a header whose bytes are still those that were `seen`.
+    pub(super) fn reopen(
+        folder: &Folder,
+        session: &Id,
+        workspace: Option<&Id>,
+        seen: Option<Header>,
+    ) -> Result<Option<Self>, Unreadable> {
         let Some(LogPath { path, format }) = folder.find(session, workspace)? else { return Ok(None) };
         if !folder.reads(format) {
             return Err(Unreadable::Format);
@@ -81,19 +118,10 @@ impl LogFile {
         let file = File::open(&path)?;
         let stamp = Stamp::of(&file.metadata()?);
 
-        let mut lifecycle = None;
-        let input = section(&file, 0, stamp.size, HEADER_BUFFER)?;
-        let header = Records::new(input, 0, format.compressed)?.next(|line| {
-            let header: Header = serde_json::from_slice(line)?;
-            let known = header.r#type == "session"
-                && header.version == format.version
-                && header.is_seeded.is_some() == (format.version == 4);
-            match lifecycle.replace(serde_json::from_slice::<Lifecycle>(line)?) {
-                None if known => Ok(()),
-                _ => Err(Unreadable::Format),
-            }
-        })?;
-        let (header, lifecycle) = header.zip(lifecycle).ok_or(Unreadable::Damaged("it has no header"))?;
+        let Header { lifecycle, span: header, .. } = match seen {
+            Some(seen) if seen.format == format && holds(&file, seen.span) => seen,
+            _ => Header::read(&file, stamp.size, format)?,
+        };
         if lifecycle.id != *session
             || path.parent() != Some(&folder.session_dir(session, &lifecycle.workspace))
         {
@@ -114,13 +142,26 @@ impl LogFile {
 
     /// Reads a record again, and says whether it is byte for byte the one that was decoded and checked.
     pub(super) fn still_holds(&self, record: Span) -> bool {
-        let digest = || -> io::Result<u64> {
-            let mut digest = Xxh3Default::new();
-            io::copy(&mut section(&self.file, record.start, record.end, READ_BUFFER)?, &mut digest)?;
-            Ok(digest.digest())
-        };
-        digest().is_ok_and(|digest| digest == record.digest)
+        holds(&self.file, record)
     }
+
+    pub(super) fn seen(&self) -> Header {
+        Header { lifecycle: self.lifecycle.clone(), format: self.format, span: self.header }
+    }
+
+    /// Runs `read`, which reads the log from `offset`, and keeps a long one from holding up other calls.
+    pub(super) fn reading_from<T>(&self, offset: u64, read: impl FnOnce() -> T) -> T {
+        if self.stamp.size.saturating_sub(offset) > READ_BUFFER { block_in_place(read) } else { read() }
+    }
+}
+
+fn holds(file: &File, record: Span) -> bool {
+    let digest = || -> io::Result<u64> {
+        let mut digest = Xxh3Default::new();
+        io::copy(&mut section(file, record.start, record.end, READ_BUFFER)?, &mut digest)?;
+        Ok(digest.digest())
+    };
+    digest().is_ok_and(|digest| digest == record.digest)
 }
 
 fn section(mut file: &File, start: u64, end: u64, buffer: u64) -> io::Result<BufReader<io::Take<&File>>> {

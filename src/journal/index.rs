@@ -52,7 +52,8 @@ impl Index {
             *self = Self { header: log.header, last: log.header, doubted: seen_before, ..Self::default() };
         }
         self.stamp = log.stamp;
-        self.damage = self.read_on(log).err().map(|damage| damage.to_string());
+        self.damage =
+            log.reading_from(self.last.end, || self.read_on(log)).err().map(|damage| damage.to_string());
     }
 
     fn read_on(&mut self, log: &LogFile) -> Result<(), Unreadable> {

@@ -9,7 +9,7 @@ use quick_cache::Weighter;
 use quick_cache::unsync::Cache;
 
 use super::event::StockEvent;
-use super::file::{LogFile, Stamp};
+use super::file::{Header, LogFile, Stamp};
 use super::index::Index;
 use super::layout::Folder;
 use crate::feedback::{Lifecycle, Origin};
@@ -19,9 +19,8 @@ use crate::text::Id;
 const MEMORY_BYTES: u64 = 16 << 20;
 const EXPECTED_SESSIONS: usize = 4096;
 
-#[derive(Default)]
 struct Memory {
-    workspace: Id,
+    header: Header,
     index: Index,
 }
 
@@ -30,7 +29,7 @@ struct Bytes;
 
 impl Weighter<Id, Box<Memory>> for Bytes {
     fn weight(&self, session: &Id, memory: &Box<Memory>) -> u64 {
-        let names = session.as_bytes().len() + memory.workspace.as_bytes().len();
+        let names = session.as_bytes().len() + memory.header.lifecycle.workspace.as_bytes().len();
         (2 * size_of::<Memory>() + names + memory.index.bytes()) as u64
     }
 }
@@ -58,8 +57,9 @@ impl Reader {
 
     /// Opens a session's newest log and reads its header, if both are in order.
     pub fn open(&self, session: &Id, workspace: Option<&Id>) -> Option<Log<'_>> {
-        let remembered = self.memory.lock().get(session).map(|memory| memory.workspace.clone());
-        let file = LogFile::open(&self.folder, session, workspace.or(remembered.as_ref())).ok()??;
+        let seen = self.memory.lock().get(session).map(|memory| memory.header.clone());
+        let workspace = workspace.or(seen.as_ref().map(|seen| &seen.lifecycle.workspace)).cloned();
+        let file = LogFile::reopen(&self.folder, session, workspace.as_ref(), seen).ok()??;
         let index = self.memory.lock().remove(session).map(|(_, memory)| memory.index).unwrap_or_default();
         Some(Log { reader: self, file, index })
     }
@@ -118,10 +118,7 @@ impl Log<'_> {
 
 impl Drop for Log<'_> {
     fn drop(&mut self) {
-        let Lifecycle { id, workspace, .. } = self.file.lifecycle.clone();
-        self.reader
-            .memory
-            .lock()
-            .insert(id, Box::new(Memory { workspace, index: mem::take(&mut self.index) }));
+        let memory = Memory { header: self.file.seen(), index: mem::take(&mut self.index) };
+        self.reader.memory.lock().insert(self.file.lifecycle.id.clone(), Box::new(memory));
     }
 }

@@ -133,6 +133,10 @@ impl Database {
             connection.execute_batch(
                 "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON",
             )?;
+            // An import's batch is bounded, and spilling would write its pages many times over.
+            connection.pragma_update(None, "cache_spill", false)?;
+            // A commit that overwrites the WAL syncs faster than one that lengthens it, so keep it short.
+            connection.pragma_update(None, "wal_autocheckpoint", 256)?;
             if let Some(mode) = self.journal_mode.or(is_new.then_some(JournalMode::Wal)) {
                 // Where a WAL is impossible SQLite keeps its rollback journal, which is as safe.
                 connection.pragma_update(None, "journal_mode", mode.to_string())?;
@@ -179,7 +183,7 @@ impl Database {
                         && started.elapsed() < PATIENCE
                         && !self.is_abandoned() =>
                 {
-                    std::thread::sleep(LOCK_POLL);
+                    tokio::task::block_in_place(|| std::thread::sleep(LOCK_POLL));
                 }
                 result => return result.map_err(|failure| self.fault(failure)),
             }
