@@ -433,7 +433,7 @@ export interface ServiceOptions extends Listeners {
 	readonly host: Host;
 	/** Who the history says made each change. By default the OS user. */
 	readonly actor?: string | undefined;
-	/** `delete` is for network file systems. By default a new file is `wal`, and an old one stays as it is. */
+	/** By default `wal`. `delete` is for network file systems. */
 	readonly journalMode?: "wal" | "delete" | undefined;
 	/** How long a host callback may take. By default 60,000. */
 	readonly hostTimeoutMs?: number | undefined;

@@ -1,7 +1,7 @@
-//! Runs a future on whichever thread wakes it.
+//! Runs a future on the JavaScript thread, for as long as that is where it is woken.
 //!
-//! The first steps of a call only talk to the host. Taken on the JavaScript thread, where the call
-//! begins and the answers arrive, they spare two hand-offs between threads for each question.
+//! The first steps of a call only talk to the host. Taken where the call begins and the answers
+//! arrive, they spare two hand-offs between threads for each question.
 
 use std::future::poll_fn;
 use std::pin::pin;
@@ -9,18 +9,29 @@ use std::pin::pin;
 use async_task::{Runnable, Task};
 use tokio::runtime::Handle;
 
-/// Starts `future` at once, on this thread. It must never block. Dropping the task cancels it.
-pub fn start<T: Send + 'static>(timers: Handle, future: impl Future<Output = T> + Send + 'static) -> Task<T> {
+/// Starts `future`, which must never block. Dropping the task cancels it.
+pub fn start<T: Send + 'static>(
+    runtime: Handle,
+    future: impl Future<Output = T> + Send + 'static,
+) -> Task<T> {
     let with_timers = async move {
         let mut future = pin!(future);
         poll_fn(|context| {
-            let _entered = timers.enter();
+            let _entered = runtime.enter();
             future.as_mut().poll(context)
         })
         .await
     };
-    let builder = async_task::Builder::new().propagate_panic(true);
-    let (first_step, task) = builder.spawn(|()| with_timers, |step: Runnable| _ = step.run());
-    first_step.run();
+    let (first_step, task) =
+        async_task::Builder::new().propagate_panic(true).spawn(|()| with_timers, take_step);
+    first_step.schedule();
     task
+}
+
+/// Tokio calls wakers from inside its scheduler, which a poll must not re-enter.
+fn take_step(step: Runnable) {
+    match Handle::try_current() {
+        Ok(runtime) => drop(runtime.spawn(async { step.run() })),
+        Err(_outside_the_runtime) => _ = step.run(),
+    }
 }
