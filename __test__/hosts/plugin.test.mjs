@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { describe, expect, test, vi } from 'vitest'
 import {
   createSession,
@@ -140,6 +141,37 @@ describe.each(GENERATIONS)('dsh %s', (generation) => {
 
       await expectAfterSaving(host, [], () => ratings(host, target), [item])
     })
+  })
+
+  test('disposal at any moment of its start leaves nothing behind but the database', async () => {
+    const host = await hostForTest(generation, { patches: [{ id: 'local-feedback', disabled: true }] })
+    const target = await storedAnswer(host)
+
+    const rounds = await host.run(
+      async (ctx, { entry, request }, { load }) => {
+        const { apply, inject } = await load(entry)
+        const seen = []
+        for (let ticks = 0; ticks < 40; ticks++) {
+          const fiber = ctx.plugin({ apply, inject })
+          for (let tick = 0; tick < ticks; tick++) await Promise.resolve()
+          const call = Promise.allSettled([ctx.get('messageFeedback')?.put(request)])
+          await fiber.dispose()
+          const [{ value }] = await call
+          seen.push({ answered: value !== undefined, left: ctx.get('messageFeedback') !== undefined })
+        }
+        return seen
+      },
+      {
+        entry: pathToFileURL(join(host.home.installedPackage, 'dist/index.js')).href,
+        request: { ...target, rating: 'positive', ifVersion: null },
+      },
+    )
+
+    // The rounds span the start: the first came before it, and the last after.
+    expect([rounds[0].answered, rounds.at(-1).answered]).toEqual([false, true])
+    expect(rounds.filter(({ left }) => left)).toEqual([])
+    await expect.poll(() => readdir(dirname(host.home.database))).toEqual(['feedback.sqlite3'])
+    expect(host.output).not.toContain('local-feedback:')
   })
 
   test('removing the plugin brings the stock one back and leaves only the database', async () => {
