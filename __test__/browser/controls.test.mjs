@@ -208,6 +208,8 @@ describe.each(GENERATIONS)('the controls under an answer on dsh %s', (generation
     const actions = actionsOf(page)
     await typeNote(actions, 'Typed before the restart')
 
+    // The 0.2 wheel dates its own bundles at each boot, and would hot-reload the whole app mid-test.
+    await page.route('**/plugins/events*', (route) => route.abort())
     await app.host.stop()
     await button(actions, 'Save').click()
     await expect
