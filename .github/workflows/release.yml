@@ -43,14 +43,15 @@ jobs:
       - run: rustup target add ${{ matrix.target }}
       - run: npm ci --ignore-scripts
       - run: node scripts/build.mjs --target ${{ matrix.target }} ${{ matrix.flags }}
+      # The other suites need tools that only the Linux job of ci.yml has.
       - name: Test the binary
         if: ${{ !endsWith(matrix.target, 'musl') }}
-        run: npx vitest run --project addon
+        run: npx vitest run --project addon lifetime format-1 round-trip queries datasets
       - name: Test the binary on Alpine
         if: endsWith(matrix.target, 'musl')
         run: >
           docker run --rm --volume "$PWD:/package" --workdir /package node:24-alpine
-          sh -c 'npm ci --ignore-scripts && npx vitest run --project addon'
+          sh -c 'npm ci --ignore-scripts && npx vitest run --project addon lifetime format-1 round-trip queries datasets'
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
