@@ -115,6 +115,8 @@ test.each(GENERATIONS)(
 
     await host.restart({ patches: [] })
     expect(await itemsOf(host, 'busy')).toEqual([editedHere, editedThere, addedThere])
+    // The background pass may not have reached the other sessions yet.
+    await listsLike(host, stock[generation].lists)
     expect(await cliJson(host.home, ['import'])).toMatchObject([
       { added: 0, updated: 0, deleted: 0, skipped: 0 },
     ])
