@@ -499,6 +499,9 @@ export interface LocalFeedbackRemote {
 	}): Promise<ShowResult>;
 	delete(request: RemoveRequest): Promise<RemoveResult>;
 	stats(request: StatsRequest): Promise<Stats>;
+	/** A stream, so not on dsh 0.1. It is the fastest way to export: the host does not compress it. */
+	export(request: ExportRequest, signal: AbortSignal): AsyncIterable<ExportChunk>;
+	/** The same export, pulled a chunk at a time, on every host. */
 	exportStart(request: ExportRequest): Promise<ExportHandle>;
 	/** Call until a chunk has the `report`. */
 	exportNext(request: ExportHandle): Promise<ExportChunk>;

@@ -2,8 +2,12 @@
 import { DatabaseSync } from 'node:sqlite'
 import { pathToFileURL } from 'node:url'
 
-const SEARCH = `SELECT r.*, n.text FROM ratings r JOIN notes n ON n.id = r.note_id
-  WHERE r.note_id IS NOT NULL AND n.text LIKE '%' || ? || '%' ORDER BY r.created_at DESC, r.id DESC LIMIT ?`
+const CONDITIONS = {
+  model: 'model = :model',
+  provider: 'provider = :provider',
+  workspace: 'workspace = :workspace',
+  search: "note_id IS NOT NULL AND text LIKE '%' || :search || '%'",
+}
 
 /** Each grouping of `stats`, with days counted in UTC. */
 export const GROUPINGS = {
@@ -16,17 +20,31 @@ export const GROUPINGS = {
 
 /** Opens a database that nothing else uses, and answers the same requests as an interface does. */
 export function openBare(store) {
-  const db = new DatabaseSync(new URL('?immutable=1', pathToFileURL(store)), { readOnly: true })
-  const search = db.prepare(SEARCH)
+  const db = new DatabaseSync(new URL('?immutable=1', pathToFileURL(store)), {
+    readOnly: true,
+    allowUnknownNamedParameters: true,
+  })
+  const statements = new Map()
+
+  function select(columns, index, filter, ending) {
+    const conditions = Object.keys(filter).flatMap((name) => CONDITIONS[name] ?? [])
+    const sql = `SELECT ${columns} FROM ratings r ${index} LEFT JOIN notes n ON n.id = note_id
+      WHERE ${conditions.join(' AND ') || 'TRUE'} ${ending}`
+    if (!statements.has(sql)) statements.set(sql, db.prepare(sql))
+    return statements.get(sql).all(filter)
+  }
+
   return {
-    list: ({ filter, limit }) => search.all(filter.search, limit),
+    list: ({ filter, limit }) =>
+      select('r.*, text', '', filter, `ORDER BY created_at DESC, r.id DESC LIMIT ${limit}`),
     // Without NOT INDEXED the planner walks an index and fetches each row, which is slower than sorting.
-    stats: ({ by }) =>
-      db
-        .prepare(
-          `SELECT ${GROUPINGS[by]} AS key, count(*), sum(rating = 'positive') FROM ratings NOT INDEXED GROUP BY key`,
-        )
-        .all(),
+    stats: ({ by, filter }) =>
+      select(
+        `${GROUPINGS[by]} AS key, count(*), sum(rating = 'positive')`,
+        filter.search ? '' : 'NOT INDEXED',
+        filter,
+        'GROUP BY key',
+      ),
     close: () => db.close(),
   }
 }

@@ -73,10 +73,3 @@ export async function decode(paths) {
   const command = await zstd()
   return (await timed(() => execa(command, ['--test', '--quiet', '--no-asyncio', ...paths]))).ms
 }
-
-/** `JSON.parse` of each line of the logs, which are decoded beforehand. */
-export async function parse(paths) {
-  const { stdout } = await execa(await zstd(), ['--decompress', '--stdout', ...paths], { maxBuffer: 2 ** 29 })
-  const lines = stdout.split('\n')
-  return (await timed(() => lines.forEach((line) => JSON.parse(line)))).ms
-}

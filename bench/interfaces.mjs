@@ -3,16 +3,15 @@ import assert from 'node:assert/strict'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { execa } from 'execa'
+import { launchBrowser, openApp } from '../scripts/harness/index.mjs'
 import { runCommand } from '../scripts/seed.mjs'
-import * as floors from './floors.mjs'
-import { median, repeat, timed } from './sampling.mjs'
 
 /**
  * @typedef {object} Interface
  * @property {(request: object) => Promise<object[]>} list
  * @property {(request: object) => Promise<object[]>} stats
  * @property {(format: string) => Promise<number>} export Gives the number of rows.
- * @property {() => Promise<number>} emptyCall The milliseconds of a call that does no work.
+ * @property {() => unknown} emptyCall Makes a call that does no work.
  */
 
 /** The exit code of an export that left some ratings out, as `sft` does the negative ones. */
@@ -23,13 +22,15 @@ const listsAndStats = (ratings) => ({
   stats: async (request) => (await ratings.stats(request)).groups,
 })
 
+export async function rowsOf(chunks) {
+  for await (const { report } of chunks) if (report) return report.rows
+}
+
 function throughClass(ratings) {
   return {
     ...listsAndStats(ratings),
-    async export(format) {
-      for await (const { report } of ratings.export({ format })) if (report) return report.rows
-    },
-    emptyCall: async () => 0,
+    export: (format) => rowsOf(ratings.export({ format })),
+    emptyCall: () => {},
   }
 }
 
@@ -37,14 +38,13 @@ function throughRemote(host) {
   const remote = host.remote.namespace('localFeedback')
   return {
     ...listsAndStats(remote),
-    async export(format) {
-      const handle = await remote.exportStart({ format })
-      for (;;) {
-        const { report } = await remote.exportNext(handle)
-        if (report) return report.rows
-      }
-    },
-    emptyCall: () => floors.roundTrip(host),
+    export: (format) =>
+      rowsOf(
+        host.generation === '0.1'
+          ? host.remote.pull({ format })
+          : host.remote.stream('localFeedback/export', { format }),
+      ),
+    emptyCall: () => remote.settings({}),
   }
 }
 
@@ -84,8 +84,7 @@ function throughCommand(host) {
     list: query('list'),
     stats: query('stats'),
     export: async (format) => (await exportByCommand(host, format)).rows,
-    emptyCall: async () =>
-      median(await repeat(5, async () => (await timed(() => runCommand(host, '--version'))).ms)),
+    emptyCall: () => runCommand(host, '--version'),
   }
 }
 
@@ -105,5 +104,43 @@ export async function withInterfaces(host, use) {
     return await use(interfaces, ratings)
   } finally {
     await ratings.close()
+  }
+}
+
+/** Calls `use` with a function that downloads a format on the Ratings page, and gives its `ms` and its rows. */
+export async function withDownloads(host, use) {
+  const browser = await launchBrowser()
+  try {
+    const { page } = await openApp(browser, host)
+    const button = (name) => page.getByRole('button', { name, exact: true })
+    await button('Ratings').click()
+    await button('Export').click()
+    return await use(async (format) => {
+      await page.getByRole('radio', { name: new RegExp(`${format}$`) }).check()
+      const saving = page.waitForEvent('download')
+      const result = await button('Download').evaluate(clickAndAwaitReport)
+      await (await saving).delete()
+      return result
+    })
+  } finally {
+    await browser.close()
+  }
+}
+
+/** Runs in the page, so that no round trip to the browser is counted. */
+async function clickAndAwaitReport(button) {
+  const status = button.form.querySelector('[role=status]')
+  const start = performance.now()
+  button.click()
+  for (;;) {
+    await new Promise((resolve) =>
+      new MutationObserver((_, self) => resolve(self.disconnect())).observe(status, {
+        childList: true,
+        subtree: true,
+      }),
+    )
+    const { textContent } = status.querySelector('.lf-alert') ?? {}
+    if (textContent)
+      return { ms: performance.now() - start, value: Number(textContent.match(/Rows written: (\d+)/)?.[1]) }
   }
 }

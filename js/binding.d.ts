@@ -11,8 +11,8 @@ export declare const __napiBindingTarget: 'native' | 'wasm32-wasi' | 'wasm32-was
 
 /** An export in progress. */
 export declare class NativeExport {
-  /** The next chunk, or `null` after the last. */
-  next(): Promise<string>
+  /** A reply with the next chunk, or with `null` after the last, and the chunk's text. */
+  next(): Promise<[string, string]>
   /** Stops the export, and so frees its snapshot, without waiting for garbage collection. */
   cancel(): void
 }

@@ -1,4 +1,4 @@
-// Exports that a browser pulls a chunk at a time. Remote calls are behind the host's login on both
+// The exports that are running through the Remote. Remote calls are behind the host's login on both
 // generations, which a route of our own would not be.
 import { randomUUID } from 'node:crypto'
 
@@ -15,8 +15,17 @@ type Chunks = AsyncGenerator<ExportChunk, void, undefined>
 interface Download {
   readonly chunks: Chunks
   readonly idle: NodeJS.Timeout
-  /** The first chunk, until it is asked for. */
-  ready?: ExportChunk | undefined
+  /** Made while the caller is busy with the one before. */
+  next: Promise<ExportChunk>
+}
+
+function pull(chunks: Chunks): Promise<ExportChunk> {
+  const next = chunks
+    .next()
+    .then(({ value }) => value ?? Promise.reject(malformed('handle: the export has ended')))
+  // A failure waits for the call that asks for this chunk.
+  next.catch(() => {})
+  return next
 }
 
 export class Downloads {
@@ -27,33 +36,28 @@ export class Downloads {
     if (this.running.size >= MAX_RUNNING) {
       throw new FeedbackError('limit-exceeded', `${MAX_RUNNING} exports are already running; try again later`)
     }
-    const handle = randomUUID()
-    const download: Download = { chunks, idle: setTimeout(() => this.cancel(handle), IDLE_MS).unref() }
-    this.running.set(handle, download)
-    download.ready = await this.pull(handle, download)
+    const [handle, next] = [randomUUID(), pull(chunks)]
+    this.running.set(handle, { chunks, next, idle: setTimeout(() => this.cancel(handle), IDLE_MS).unref() })
+    await this.orCancel(handle, next)
     return { handle }
   }
 
   async next(handle: string): Promise<ExportChunk> {
     const download = this.running.get(handle)
     if (!download) throw malformed('handle: no such export is running')
-    const { ready } = download
-    download.ready = undefined
-    const chunk = ready ?? (await this.pull(handle, download))
+    const { next, chunks, idle } = download
+    download.next = pull(chunks)
+    idle.refresh()
+    const chunk = await this.orCancel(handle, next)
     if (chunk.report) this.cancel(handle)
     return chunk
   }
 
-  private async pull(handle: string, { chunks, idle }: Download): Promise<ExportChunk> {
-    try {
-      idle.refresh()
-      const { value } = await chunks.next()
-      if (!value) throw malformed('handle: the export has ended')
-      return value
-    } catch (error) {
+  private orCancel(handle: string, chunk: Promise<ExportChunk>): Promise<ExportChunk> {
+    return chunk.catch((error: unknown) => {
       this.cancel(handle)
       throw error
-    }
+    })
   }
 
   cancel(handle: string): void {

@@ -67,6 +67,11 @@ export async function reply<T>(call: () => Promise<string>): Promise<T> {
   } catch (error) {
     throw error instanceof Thrown ? error.value : error
   }
+  return valueOf(json)
+}
+
+/** The value in a reply. Throws its fault. */
+export function valueOf<T>(json: string): T {
   const answer = decode<{ value: T } | { fault: Fault }>(json)
   if ('fault' in answer) throw errorOf(answer.fault)
   return answer.value

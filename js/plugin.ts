@@ -5,6 +5,7 @@ import { Downloads } from './downloads'
 import { FeedbackError, messageOf } from './errors'
 import { adapt, HOST_SERVICES, unsupportedHost } from './hosts'
 import type { Context } from './hosts/harness'
+import { pullExport } from './pull-export'
 import { publish } from './remote'
 import type { LocalFeedbackRemote, Settings } from './remote-api'
 import { MessageFeedbackService } from './service'
@@ -74,6 +75,7 @@ export function apply(context: unknown, config?: unknown): void {
     delete: (request) => backend.service.ratings.delete(request),
     stats: (request) => backend.service.ratings.stats(request),
     watch: (_request, signal) => backend.service.ratings.watch(signal),
+    export: (request, signal) => pullExport(localFeedback, request, signal),
     exportStart: (request) => downloads.start(backend.service.ratings.export(request)),
     exportNext: ({ handle }) => downloads.next(handle),
     async exportCancel({ handle }) {

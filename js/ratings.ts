@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 
 import type { NativeLibrary } from './binding'
-import { addon, construct, encode, reply } from './native'
+import { addon, construct, encode, reply, valueOf } from './native'
 import type {
   Changes,
   Exchanges,
@@ -68,7 +68,12 @@ export function ratingsOf(library: NativeLibrary): Ratings {
     async *export(request) {
       const running = construct(() => library.export(encode(request)))
       try {
-        for (let chunk; (chunk = await reply<ExportChunk | null>(() => running.next()));) yield chunk
+        for (;;) {
+          const [json, text] = await running.next()
+          const progress = valueOf<Omit<ExportChunk, 'text'> | null>(json)
+          if (!progress) return
+          yield Object.freeze({ text, ...progress })
+        }
       } finally {
         running.cancel()
       }

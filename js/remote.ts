@@ -1,15 +1,9 @@
 // Publishes services as Remotes, in the one shape that both generations of the host accept.
 import { messageOf } from './errors'
 import type { Context } from './hosts/harness'
-
-const PACKAGE = 'dsh-local-feedback'
-const STREAMS = ['watch']
+import { invocation, isStream, PACKAGE } from './invocation'
 
 type Methods = Readonly<Record<string, (request: never, signal: AbortSignal) => unknown>>
-
-/** Lets everything through: Rust validates, and the host would drop the message that names the field. */
-const anything = { _zod: {}, parse: (value: unknown): unknown => value }
-const codec = { mode: 'strict', typeSymbol: `${PACKAGE}#Json`, schema: anything, create: () => anything }
 
 /** Gives a malformed request the code that dsh 0.2 gives one, and keeps our message. */
 function forTheWire(endpoint: string, error: unknown): unknown {
@@ -20,19 +14,6 @@ function forTheWire(endpoint: string, error: unknown): unknown {
     code: 'gateway/input-invalid',
     details,
   })
-}
-
-function invocation(namespace: string, method: string): object {
-  return {
-    id: `${PACKAGE}#${namespace}/${method}`,
-    service: namespace,
-    namespace,
-    method,
-    invocation: { kind: 'direct' },
-    parameters: [{ name: 'request', wire: 'request', source: 'json', codec }],
-    result: codec,
-    ...(STREAMS.includes(method) && { mode: 'stream', cancellation: { parameter: 'signal' } }),
-  }
 }
 
 /** Provides each service as `ctx.<namespace>`, and each of its methods as `/api/<namespace>/<method>`. */
@@ -47,7 +28,14 @@ export function publish(ctx: Context, remotes: Readonly<Record<string, object>>)
           throw forTheWire(`${namespace}/${name}`, error)
         }
       }
-      service[name] = STREAMS.includes(name) ? method : call
+      const stream = async function* (request: never, signal: AbortSignal): AsyncIterable<unknown> {
+        try {
+          yield* method(request, signal) as AsyncIterable<unknown>
+        } catch (error) {
+          throw forTheWire(`${namespace}/${name}`, error)
+        }
+      }
+      service[name] = isStream(name) ? stream : call
     }
     service['typertRemote'] = { service, serviceKey: namespace, namespace }
     ctx.provide(namespace, service)

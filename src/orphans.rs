@@ -2,9 +2,8 @@
 
 use crate::feedback::{Millis, Record};
 use crate::import::Progress;
-use crate::query::{Library, Unavailable, UnavailableReason, by_lifecycle};
-use crate::store::queries::{self, Selection};
-use crate::store::ratings;
+use crate::query::{Library, Unavailable, UnavailableReason};
+use crate::store::{Selection, queries, ratings};
 use crate::{Fault, Result};
 
 const ERASE_BATCH: usize = 1000;
@@ -37,18 +36,19 @@ impl Library {
         }
 
         let (mut findings, mut done) = (Vec::new(), 0);
-        snapshot.each_session(&all, |records| {
-            for records in by_lifecycle(records) {
-                let conversation = self.conversation(&records)?;
+        self.each_conversation(
+            snapshot.sessions(&all),
+            |_| true,
+            |records, conversation| {
                 let finding = |record: &Record| {
                     Some(Finding { why: conversation.through(record).err()?, record: record.clone() })
                 };
-                findings.extend(records.into_iter().filter_map(finding));
-            }
-            done += records.len() as u64;
-            progress(done, total);
-            Ok(())
-        })?;
+                findings.extend(records.iter().filter_map(finding));
+                done += records.len() as u64;
+                progress(done, total);
+                Ok(())
+            },
+        )?;
         Ok((findings, total))
     }
 

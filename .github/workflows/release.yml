@@ -46,12 +46,12 @@ jobs:
       # The other suites need tools that only the Linux job of ci.yml has.
       - name: Test the binary
         if: ${{ !endsWith(matrix.target, 'musl') }}
-        run: npx vitest run --project addon lifetime format-1 round-trip queries datasets
+        run: npx vitest run --project addon lifetime formats round-trip queries datasets
       - name: Test the binary on Alpine
         if: endsWith(matrix.target, 'musl')
         run: >
           docker run --rm --volume "$PWD:/package" --workdir /package node:24-alpine
-          sh -c 'npm ci --ignore-scripts && npx vitest run --project addon lifetime format-1 round-trip queries datasets'
+          sh -c 'npm ci --ignore-scripts && npx vitest run --project addon lifetime formats round-trip queries datasets'
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

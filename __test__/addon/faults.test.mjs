@@ -109,7 +109,7 @@ test('a database that a later release upgrades while we have it open is no longe
 
   await expectFault(service.items('session'), 'database-too-new', home.database, /upgrade/i)
   await expectFault(service.rate(unrated), 'database-too-new', home.database, /upgrade/i)
-  await runSql(home.database, 'PRAGMA user_version = 1')
+  await runSql(home.database, 'PRAGMA user_version = 2')
   await expectToWork(service, made)
 })
 

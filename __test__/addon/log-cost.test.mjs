@@ -2,6 +2,7 @@ import { readFileSync, statSync, truncateSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { writeLog } from '../support/log-files.mjs'
 import { processForTest } from '../support/processes.mjs'
+import { ratedHome } from '../support/rated-home.mjs'
 import { scratchHome } from '../support/scratch.mjs'
 import { stockItem, stockPut } from '../support/stock.mjs'
 
@@ -37,6 +38,28 @@ describe.runIf(process.platform === 'linux')('by the kernel’s count,', () => {
       expect(await second.items('session')).toHaveLength(2)
     })
     expect(secondRead).toBeLessThan(size / 10)
+  })
+
+  test('a page reads little of the database, however rarely its filters meet', async () => {
+    const home = ratedHome()
+    const odd = { model: 'a', provider: 'x', workspace: '/a', rating: 'positive', category: 'other' }
+    const even = { model: 'b', provider: 'y', workspace: '/b', rating: 'negative', note: 'Wrong.' }
+    const ratings = Array.from({ length: 30_000 }, (_, at) => ({ ...(at % 2 ? odd : even), createdAt: at }))
+    await home.seed([{ ...odd, ...even, model: 'a', workspace: '/a' }, ...ratings])
+    const { size } = statSync(home.database)
+
+    for (const filter of [
+      { model: 'a', provider: 'y' },
+      { workspace: '/a', rating: 'negative' },
+      { workspace: '/a', hasNote: true },
+      { category: 'other', provider: 'y' },
+      { category: 'other', search: 'wrong' },
+    ]) {
+      const read = await bytesRead(process, async () => {
+        expect((await home.ratings.list({ filter })).ratings).toMatchObject([{ id: 1 }])
+      })
+      expect(read, JSON.stringify(filter)).toBeLessThan(size / 50)
+    }
   })
 
   test('a line of a gigabyte is left to the host, at a bounded cost in memory', async () => {

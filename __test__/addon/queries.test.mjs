@@ -91,6 +91,36 @@ describe('filters', () => {
     await fc.assert(agrees, { seed: 5, numRuns: 100 })
   })
 
+  test('pages are right when what they select lies far behind the latest ratings', async () => {
+    const home = ratedHome()
+    const since = (first, count, fields) =>
+      Array.from({ length: count }, (_, index) => ({ createdAt: first + index * 1000, ...fields(index) }))
+    const latest = { rating: 'positive', model: 'next', provider: 'new', note: 'new' }
+    const records = await home.seed([
+      // More notes of one kind than a search reads one by one.
+      ...since(0, 2100, (index) => ({ provider: 'local', model: 'pro', note: index % 90 ? 'ok' : 'wrong' })),
+      ...variedRatings(600),
+      // Enough to fill a page at the second try, and for the other filters at neither.
+      ...since(START + 40 * HOUR, 1500, (index) => ({
+        ...latest,
+        workspace: index % 2 ? '/code/app' : '/new',
+        category: index % 9 ? undefined : 'other',
+      })),
+    ])
+
+    const agrees = async (filter, limit) => {
+      const wanted = newestFirst(records.filter((record) => meets(record, filter)))
+      expect(ids(await allPages(home.ratings, { filter, limit }))).toEqual(ids(wanted))
+    }
+    const examples = [
+      [{ provider: 'local', search: 'wrong' }, 7],
+      [{ category: 'other' }, 30],
+      [{ workspace: '/code/app', rating: 'negative' }, 7],
+    ]
+    const limit = fc.integer({ min: 20, max: 200 })
+    await fc.assert(fc.asyncProperty(anyFilter, limit, agrees), { seed: 5, numRuns: 200, examples })
+  })
+
   test.each([
     ['hello', ['Hello, World', 'say HELLO']],
     ['错误', ['这个答案有错误。']],

@@ -99,6 +99,28 @@ export async function holdCalls(page, method) {
   return { arrived, release }
 }
 
+/**
+ * Reloads the page, and from then on keeps from it the items of each stream of one Remote method.
+ * `sent` is the messages that the page sends about such streams, as a list that grows.
+ */
+export async function holdStreams(page, method) {
+  let arrive
+  const arrived = new Promise((resolve) => (arrive = resolve))
+  const sent = []
+  const isHeld = ({ streamId }) => sent.some((message) => message.streamId === streamId)
+  await page.routeWebSocket('**/api/remote.mux', (socket) => {
+    const host = socket.connectToServer()
+    socket.onMessage((text) => {
+      const message = JSON.parse(text)
+      if (message.endpoint === method || isHeld(message)) sent.push(message)
+      host.send(text)
+    })
+    host.onMessage((text) => (isHeld(JSON.parse(text)) ? arrive() : socket.send(text)))
+  })
+  await page.reload()
+  return { arrived, sent }
+}
+
 /** What axe finds serious or critical in our elements. */
 export async function seriousViolations(page) {
   await page.evaluate(axe.source)

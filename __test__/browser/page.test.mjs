@@ -8,6 +8,7 @@ import {
   button,
   chosenThumb,
   holdCalls,
+  holdStreams,
   noteField,
   openConversation,
   openRatings,
@@ -152,21 +153,35 @@ describe.each(GENERATIONS)('the Ratings page on dsh %s', (generation) => {
         .toMatch(/Ratings read: 2\. Rows written: 1\.\s+Left out:\s+Rated bad\s+1/)
     })
 
+    /** Each holds a download up, and gives a way to ask whether the host has been told to stop it. */
+    const holdExport = {
+      async 0.1(page) {
+        const { arrived } = await holdCalls(page, 'localFeedback/exportNext')
+        const cancel = page.waitForResponse('**/exportCancel')
+        const stopped = async () => {
+          const handle = (await cancel).request().postDataJSON().payload.args.request
+          return !(await app.host.remote.send('localFeedback/exportNext', handle)).ok
+        }
+        return { arrived, stopped }
+      },
+      async 0.2(page) {
+        const { arrived, sent } = await holdStreams(page, 'localFeedback/export')
+        return { arrived, stopped: () => sent.some(({ type }) => type === 'cancel') }
+      },
+    }
+
     test('a download shows its progress, and cancelling it stops the export in the host', async () => {
       const page = await app.open()
+      const { arrived, stopped } = await holdExport[generation](page)
       const ratings = await openRatings(page)
-      const next = await holdCalls(page, 'localFeedback/exportNext')
       await button(ratings, 'Export').click()
       await button(ratings, 'Download').click()
-      await next.arrived
+      await arrived
       await ratings.getByRole('progressbar').waitFor()
 
-      const [cancel] = await Promise.all([
-        page.waitForResponse('**/exportCancel'),
-        button(ratings, 'Cancel').click(),
-      ])
-      const handle = cancel.request().postDataJSON().payload.args.request
-      expect((await app.host.remote.send('localFeedback/exportNext', handle)).ok).toBe(false)
+      await button(ratings, 'Cancel').click()
+
+      await expect.poll(stopped).toBe(true)
       await button(ratings, 'Download').waitFor()
     })
 

@@ -1,8 +1,10 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { seedRatings } from '../../scripts/seed.mjs'
 import { cli, cliJson, parseLines } from '../support/cli.mjs'
 import { createSession, forkSession, GENERATIONS, Host, prompt, unwrap } from '../support/hosts.mjs'
+import { collectExport } from '../support/rated-home.mjs'
 import { asSeenByModel } from './datasets/wire.mjs'
 
 const FLASH = { 0.1: 'deepseek-v4-flash', 0.2: 'deepseek-flash' }
@@ -34,12 +36,8 @@ describe.each(GENERATIONS)('on dsh %s', (generation) => {
   const turnRequests = () => host.model.requests.filter(({ kind }) => kind === 'turn')
 
   async function download(request) {
-    const handle = await remote().exportStart(request)
-    for (let text = ''; ;) {
-      const chunk = await remote().exportNext(handle)
-      text += chunk.text
-      if (chunk.report) return { rows: parseLines(text), report: chunk.report }
-    }
+    const { text, report } = await collectExport(host.remote.pull(request))
+    return { rows: parseLines(text), report }
   }
 
   describe('a session with tool calls, reasoning and a change of model', () => {
@@ -149,5 +147,50 @@ describe.each(GENERATIONS)('on dsh %s', (generation) => {
     for (const handle of handles) await remote().exportCancel(handle)
     await expect(remote().exportNext(handles[0])).rejects.toThrow('no such export')
     expect((await download({ format: 'jsonl' })).report.skipped).toEqual([])
+  })
+
+  describe('an export of many chunks', () => {
+    const request = { format: 'jsonl', filter: { session: 'many' } }
+    const COUNT = 4000
+
+    beforeAll(() => {
+      const common = { sessionId: 'many', sessionCreatedAt: 0, rating: 'positive', note: '长'.repeat(1000) }
+      const rating = (_, index) => ({ ...common, messageId: `m${index}`, createdAt: index })
+      return seedRatings(host, Array.from({ length: COUNT }, rating))
+    })
+
+    const carriers = {
+      pulled: (asked) => host.remote.pull(asked),
+      streamed: (asked) => host.remote.stream('localFeedback/export', asked),
+    }
+
+    describe.each({ 0.1: ['pulled'], 0.2: ['pulled', 'streamed'] }[generation])('that is %s', (carrier) => {
+      test('is whole and in order', async () => {
+        const { text, report } = await collectExport(carriers[carrier](request))
+        expect(parseLines(text).map(({ createdAt }) => createdAt)).toEqual([...Array(COUNT).keys()])
+        expect(report).toEqual({ ratings: COUNT, rows: COUNT, skipped: [] })
+      })
+
+      test('is refused if malformed, with the name of the field', async () => {
+        await expect(collectExport(carriers[carrier]({ format: 'xml' }))).rejects.toMatchObject({
+          code: { 0.1: 'internal', 0.2: 'gateway/input-invalid' }[generation],
+          message: expect.stringContaining('format'),
+        })
+      })
+    })
+
+    test('counts among the eight while it streams, and not once its reader has left', async () => {
+      const start = () => remote().exportStart(request)
+      const handles = await Promise.all(Array.from({ length: 7 }, start))
+      await host.run(async (ctx, asked) => {
+        globalThis.chunks = ctx.localFeedback.export(asked, new AbortController().signal)
+        await globalThis.chunks.next()
+      }, request)
+      await expect(start()).rejects.toThrow('already running')
+
+      await host.run(() => globalThis.chunks.return())
+
+      for (const handle of [await start(), ...handles]) await remote().exportCancel(handle)
+    })
   })
 })

@@ -53,7 +53,7 @@ describe.each(GENERATIONS)('dsh %s', (generation) => {
     await expect(put(host, next)).rejects.toThrow(database)
     await expect(put(host, next)).rejects.toThrow(/upgrade/i)
 
-    await runSql(database, 'PRAGMA user_version = 1')
+    await runSql(database, 'PRAGMA user_version = 2')
     expect((await put(host, next)).ok).toBe(true)
   })
 })

@@ -5,7 +5,8 @@ import { seedRatings } from '../../scripts/seed.mjs'
 import { cloneLog, LAST_ANSWER, LAST_QUESTION, seededLog } from '../fixtures/logs.mjs'
 import * as floors from '../floors.mjs'
 import { withHosts } from '../hosts.mjs'
-import { exportByCommand, withInterfaces } from '../interfaces.mjs'
+import { exportByCommand, rowsOf, withDownloads, withInterfaces } from '../interfaces.mjs'
+import { putsDuring } from '../meanwhile.mjs'
 import { count, multiple, printTable } from '../report.mjs'
 import { forEachOf, interleave, timed } from '../sampling.mjs'
 
@@ -46,26 +47,35 @@ async function addRatedSessions(host, log, copies) {
   return sessions
 }
 
-async function timeRows(interfaces, sessions, rounds) {
+/** Each way to export, as a function of the format that gives the `ms` and the rows. */
+function exportersOf(host, interfaces, download) {
+  const pulled = { export: (format) => rowsOf(host.remote.pull({ format })) }
+  // On 0.1 the Remote is always pulled.
+  const sources = { ...interfaces, ...(host.generation !== '0.1' && { 'Remote, pulled': pulled }) }
+  const timers = Object.entries(sources).map(([way, source]) => [
+    way,
+    (format) => timed(() => source.export(format)),
+  ])
+  return { ...Object.fromEntries(timers), page: download }
+}
+
+async function timeRows(ways, sessions, rounds) {
   const rows = await forEachOf(FORMATS, async (demands, format) => {
     const { read, rows: expected } = demands(sessions)
     const paths = read.map(({ path }) => path)
-    const exporters = await forEachOf(interfaces, (source) => async () => {
-      const { ms, value } = await timed(() => source.export(format))
+    const exporters = await forEachOf(ways, (way) => async () => {
+      const { ms, value } = await way(format)
       assert.equal(value, expected)
       return ms
     })
-    const { decode, ...ways } = await interleave(
+    const { decode, ...times } = await interleave(
       rounds,
       { decode: () => floors.decode(paths), ...exporters },
       (sample) => sample(),
     )
-    const parse = await floors.parse(paths)
-    const decodeAndParse = decode.map((ms) => ms + parse)
-    return Object.entries(ways).flatMap(([way, samples]) => [
-      multiple(`${format} by the ${way}, against zstd`, samples, decode, 3),
-      multiple(`${format} by the ${way}, against zstd and JSON.parse`, samples, decodeAndParse, 3),
-    ])
+    return Object.entries(times).map(([way, samples]) =>
+      multiple(`${format} by the ${way}`, samples, decode, 3),
+    )
   })
   return Object.values(rows).flat()
 }
@@ -91,8 +101,12 @@ export async function datasets({ generation, size }) {
   await withHosts(generation, [{}], async (host) => {
     const sessions = await addRatedSessions(host, log, few)
     printTable(
-      `Exporting ${few} sessions of ${MESSAGES} messages, dsh ${generation} (ms)`,
-      await withInterfaces(host, (interfaces) => timeRows(interfaces, sessions, size(3, 1))),
+      `Exporting ${few} sessions of ${MESSAGES} messages, against zstd alone, dsh ${generation} (ms)`,
+      await withInterfaces(host, (interfaces) =>
+        withDownloads(host, (download) =>
+          timeRows(exportersOf(host, interfaces, download), sessions, size(7, 1)),
+        ),
+      ),
     )
 
     const withFew = await peakMegabytes(host, sessions)
@@ -101,6 +115,12 @@ export async function datasets({ generation, size }) {
     printTable(
       `Peak memory of the export command, ${count(many)} sessions against ${few}, dsh ${generation} (MB)`,
       Object.keys(FORMATS).map((format) => multiple(format, withMany[format], withFew[format], FLAT)),
+    )
+
+    const loads = { 'a kto export': (source) => source.export('kto') }
+    printTable(
+      `A put, against one with nothing else running, dsh ${generation} (ms)`,
+      await withInterfaces(host, (interfaces) => putsDuring(host, loads, interfaces, size(3, 1))),
     )
   })
 }

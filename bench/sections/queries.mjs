@@ -1,16 +1,17 @@
 /** Pages, search and stats on a large store, and what they cost a put. */
 import assert from 'node:assert/strict'
-import { setTimeout as delay } from 'node:timers/promises'
 import { GROUPINGS, openBare } from '../bare-sql.mjs'
-import { openSessions, seededLog } from '../fixtures/logs.mjs'
 import { SEARCHES, seededStore } from '../fixtures/stores.mjs'
-import { inProcess, withHosts } from '../hosts.mjs'
+import { withHosts } from '../hosts.mjs'
 import { withInterfaces } from '../interfaces.mjs'
+import { putsDuring } from '../meanwhile.mjs'
 import { count, multiple, printTable } from '../report.mjs'
 import { forEachOf, interleave, timed } from '../sampling.mjs'
 
 const FEW = 1000
 const PAGE = 50
+/** A scan that ends this soon is sampled as often as a page. */
+const QUICK_MS = 50
 const IN_UTC = { timeZone: 'UTC' }
 
 /** The requests for one store. The session and the cursor come from its oldest tenth. */
@@ -39,6 +40,15 @@ async function pageRequests(ratings) {
       category: 'task-result',
       rating: 'positive',
     },
+    'provider, category, rating and has note': {
+      provider: 'provider-1',
+      category: 'other',
+      rating: 'negative',
+      hasNote: true,
+    },
+    'workspace and model that met long ago': { workspace: '/projects/project-0', model: 'retired' },
+    'search in a model used long ago': { model: 'retired', search: SEARCHES.common },
+    'workspace and model that never meet': { workspace: '/projects/project-1', model: 'retired' },
     'model and provider that never meet': { model: 'model-1', provider: 'provider-2' },
   }
   return { ...(await forEachOf(filters, (filter) => ({ filter }))), 'deep cursor': { cursor: deep.next } }
@@ -63,61 +73,41 @@ async function pageRows(stores, way, rounds) {
   return Object.values(rows)
 }
 
-const searchFor = (search) => (source) => source.list({ filter: { search }, limit: PAGE })
-const statsBy = (by) => (source) => source.stats({ by, filter: IN_UTC })
+const searchFor = (search, filter) => (source) => source.list({ filter: { ...filter, search }, limit: PAGE })
+const statsBy = (by, filter) => (source) => source.stats({ by, filter: { ...filter, ...IN_UTC } })
 
-async function printScans(title, interfaces, store, rounds) {
+async function printScans(title, interfaces, store, rounds, slowRounds) {
   const scans = Object.fromEntries([
     ...Object.entries(SEARCHES).map(([kind, word]) => [`search, ${kind}`, searchFor(word)]),
     ...Object.keys(GROUPINGS).map((by) => [`stats by ${by}`, statsBy(by)]),
+    ['search, rare, in one model', searchFor(SEARCHES.rare, { model: 'model-0' })],
+    ['search, absent, in one workspace', searchFor(SEARCHES.absent, { workspace: '/projects/project-0' })],
+    ['stats by day, of one model', statsBy('day', { model: 'model-0' })],
+    ['stats by workspace, of one provider', statsBy('workspace', { provider: 'provider-0' })],
+    ['stats by model, of a search', statsBy('model', { search: SEARCHES.common })],
   ])
   const bare = openBare(store)
   const samples = await forEachOf(scans, async (scan) => {
-    const { length } = await scan(interfaces.class)
-    return interleave(rounds, { bare, ...interfaces }, (source) => timeQuery(() => scan(source), length))
+    const { ms, value } = await timed(() => scan(bare))
+    const time = (source) => timeQuery(() => scan(source), value.length)
+    return forEachOf(interfaces, (source, way) =>
+      interleave(
+        ms < QUICK_MS ? rounds[way] : slowRounds,
+        {
+          floor: async () => (await time(bare)) + (await timed(source.emptyCall)).ms,
+          ours: () => time(source),
+        },
+        (sample) => sample(),
+      ),
+    )
   }).finally(bare.close)
 
-  for (const [way, { emptyCall }] of Object.entries(interfaces)) {
-    const fixedCost = await emptyCall()
-    const withFixedCost = (ms) => ms + fixedCost
+  for (const way of Object.keys(interfaces)) {
     printTable(
       `${title}, against the bare SQL, by the ${way} (ms)`,
-      Object.entries(samples).map(([work, of]) => multiple(work, of[way], of.bare.map(withFixedCost), 2)),
+      Object.entries(samples).map(([work, of]) => multiple(work, of[way].ours, of[way].floor, 2)),
     )
   }
-}
-
-/** What `measure` gives while `load` runs over and over. */
-async function during(load, measure) {
-  const measuring = new AbortController()
-  const keepLoading = async () => {
-    while (!measuring.signal.aborted) await load()
-  }
-  // The delay lets a command get past Node's own start.
-  const measured = delay(60)
-    .then(measure)
-    .finally(() => measuring.abort())
-  return (await Promise.all([measured, keepLoading()]))[0]
-}
-
-async function meanwhileRows(host, interfaces, rounds) {
-  const log = await seededLog(host.generation, 10)
-  const [sessionId] = await openSessions(host, log, 'live')
-  const puts = () => inProcess(host, 'edits', { sessionId, messageId: log.messageIds[0], times: 100 })
-
-  const loads = { 'a search': searchFor(SEARCHES.absent), stats: statsBy('model') }
-  const loaded = Object.entries(interfaces).flatMap(([way, source]) =>
-    Object.entries(loads).map(([name, load]) => [
-      `during ${name} by the ${way}`,
-      () => during(() => load(source), puts),
-    ]),
-  )
-  const { idle, ...busy } = await interleave(
-    rounds,
-    { idle: puts, ...Object.fromEntries(loaded) },
-    (sample) => sample(),
-  )
-  return Object.entries(busy).map(([work, samples]) => multiple(work, samples, idle, 2))
 }
 
 export async function queries({ generation, size }) {
@@ -132,8 +122,9 @@ export async function queries({ generation, size }) {
       printTable(`A page ${among}, against ${count(FEW)}, by the ${way} (ms)`, rows)
     }
     const { interfaces } = stores.many
-    await printScans(`Search and stats ${among}`, interfaces, setups[1].store, size(3, 1))
-    const rows = await meanwhileRows(host, interfaces, size(3, 1))
+    await printScans(`Search and stats ${among}`, interfaces, setups[1].store, rounds, size(3, 1))
+    const loads = { 'a search': searchFor(SEARCHES.absent), stats: statsBy('model') }
+    const rows = await putsDuring(host, loads, interfaces, size(3, 1))
     printTable(`A put ${among}, against one with nothing else running (ms)`, rows)
   }
 

@@ -1,40 +1,25 @@
 /** Tells this tab which sessions' ratings may have changed. It never polls. */
 import type { Changes } from '../queries'
-import type { LocalFeedbackRemote } from '../remote-api'
 import type { HostContext } from './host'
 import type { Dispose } from './model/store'
+import type { Streams } from './streams'
 
 /** `null` means that anything may have changed. */
 type Listener = (sessionIds: Changes['sessionIds']) => void
-type Watcher = Pick<LocalFeedbackRemote, 'watch'>
 
 const FIRST_RETRY_MS = 500
 const LAST_RETRY_MS = 30_000
-
-const schema = { parse: (value: unknown) => value }
-const codec = { mode: 'strict', typeSymbol: 'dsh-local-feedback#Json', schema, create: () => schema }
-const WATCH = {
-  id: 'dsh-local-feedback#localFeedback/watch',
-  service: 'localFeedback',
-  namespace: 'localFeedback',
-  method: 'watch',
-  mode: 'stream',
-  invocation: { kind: 'direct' },
-  parameters: [{ name: 'request', wire: 'request', source: 'json', codec }],
-  cancellation: { parameter: 'signal' },
-  result: codec,
-}
 
 /** Follows the host's stream. While there is none, other tabs and regaining focus stand in for it. */
 export class ChangeFeed {
   readonly #listeners = new Set<Listener>()
   readonly #tabs = new BroadcastChannel('dsh-local-feedback')
   readonly #lifetime = new AbortController()
-  #watcher: Watcher | undefined
+  #watcher: Streams | undefined
   #stream: AbortController | undefined
   #streaming = false
 
-  constructor(ctx: HostContext) {
+  constructor(ctx: HostContext, streams: Promise<Streams | undefined>) {
     const { signal } = this.#lifetime
     ctx.effect(() => () => {
       this.#lifetime.abort()
@@ -52,9 +37,10 @@ export class ChangeFeed {
       else if (!this.#streaming) void this.#watch(this.#watcher)
     })
 
-    if (ctx.remote.$stream) {
-      this.#mount(ctx).catch((error) => console.error('dsh-local-feedback has no live updates.', error))
-    }
+    void streams.then((watcher) => {
+      this.#watcher = watcher
+      return watcher && this.#watch(watcher)
+    })
   }
 
   subscribe(listener: Listener): Dispose {
@@ -75,14 +61,8 @@ export class ChangeFeed {
     for (const listener of this.#listeners) listener(sessionIds)
   }
 
-  async #mount(ctx: HostContext) {
-    await ctx.remote.$mount({ package: 'dsh-local-feedback', descriptors: [WATCH] })
-    this.#watcher = ctx.get('remote.localFeedback') as Watcher
-    await this.#watch(this.#watcher)
-  }
-
   /** Keeps a stream open until the next call: one also ends when our server plugin is reconfigured. */
-  async #watch(watcher: Watcher) {
+  async #watch(watcher: Streams) {
     this.#stream?.abort()
     const { signal } = (this.#stream = new AbortController())
     let retryMs = FIRST_RETRY_MS

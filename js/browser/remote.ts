@@ -2,6 +2,7 @@
 import type { LocalFeedbackRemote } from '../remote-api'
 import type { DeleteRequest, DeleteResult, ListRequest, ListResult, PutRequest, PutResult } from '../types'
 import type { HostContext } from './host'
+import type { Streams } from './streams'
 
 export interface MessageFeedback {
   list(request: ListRequest): Promise<ListResult>
@@ -17,7 +18,7 @@ type Abortable<Remote> = {
 
 export interface Remotes {
   readonly messageFeedback: MessageFeedback
-  readonly localFeedback: Abortable<Omit<LocalFeedbackRemote, 'watch'>>
+  readonly localFeedback: Abortable<Omit<LocalFeedbackRemote, keyof Streams>>
 }
 
 /** The request got no answer from the host. */

@@ -6,6 +6,7 @@ import type { HostContext } from './host'
 import { SessionController } from './model/controller'
 import { Store, type Observable } from './model/store'
 import { connect, type Remotes } from './remote'
+import { mountStreams, type Streams } from './streams'
 import { en, type Translate } from './text/en'
 import { zh } from './text/zh'
 
@@ -14,6 +15,7 @@ const LOCALE_NAMESPACE = 'local-feedback'
 export interface Services {
   readonly ctx: HostContext
   readonly remotes: Remotes
+  readonly streams: Promise<Streams | undefined>
   readonly changes: ChangeFeed
   /** `undefined` until the host has been asked. */
   readonly settings: Observable<Partial<Settings> | undefined>
@@ -24,7 +26,8 @@ export interface Services {
 export function createServices(ctx: HostContext): Services {
   ctx.effect(() => ctx.locale.register(LOCALE_NAMESPACE, { en, zh }))
   const remotes = connect(ctx.connection.rpc)
-  const changes = new ChangeFeed(ctx)
+  const streams = mountStreams(ctx)
+  const changes = new ChangeFeed(ctx, streams)
   const controllers = new Map<string, SessionController>()
   const settings = new Store<Partial<Settings> | undefined>(undefined)
 
@@ -49,7 +52,7 @@ export function createServices(ctx: HostContext): Services {
     return controller
   }
 
-  return { ctx, remotes, changes, settings, controllerOf, t: ctx.locale.bind(LOCALE_NAMESPACE) }
+  return { ctx, remotes, streams, changes, settings, controllerOf, t: ctx.locale.bind(LOCALE_NAMESPACE) }
 }
 
 export const ServicesContext = createContext<Services | undefined>(undefined)

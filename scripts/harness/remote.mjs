@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto'
+import { on, once } from 'node:events'
+import { WebSocket } from 'ws'
 
 /** Calls a host's Remotes over HTTP, as its web app does. */
 export class RemoteClient {
@@ -39,6 +41,29 @@ export class RemoteClient {
   /** Like `send`, but gives what the method returned, and rejects if it did. */
   async call(method, request) {
     return unwrap(await this.send(method, request))
+  }
+
+  /** The items of a streaming method, on a WebSocket of its own. dsh 0.2 only. */
+  async *stream(endpoint, request) {
+    const socket = new WebSocket(`${this.origin}/api/remote.mux`, { headers: { cookie: this.cookie } })
+    try {
+      await once(socket, 'open')
+      socket.send(JSON.stringify({ type: 'open', streamId: '1', endpoint, payload: { args: { request } } }))
+      for await (const [data] of on(socket, 'message', { close: ['close'] })) {
+        const { type, value, error } = JSON.parse(data)
+        if (type === 'end') return
+        yield unwrap({ ok: type === 'item', value, error })
+      }
+      throw new Error(`${endpoint}: the socket closed in mid-stream`)
+    } finally {
+      socket.terminate()
+    }
+  }
+
+  /** The chunks of an export, each asked for with a call. */
+  async *pull(request) {
+    const handle = await this.call('localFeedback/exportStart', request)
+    for (let chunk; !chunk?.report;) yield (chunk = await this.call('localFeedback/exportNext', handle))
   }
 
   /** The methods of one Remote as functions: `namespace('messageFeedback').put(request)`. */

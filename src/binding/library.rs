@@ -10,7 +10,7 @@ use super::reply::{self, Reply};
 use crate::export::Chunk;
 use crate::home::Home;
 use crate::query::Library;
-use crate::{Result, wire};
+use crate::{Fault, Result, wire};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -111,14 +111,15 @@ pub struct NativeExport {
 
 #[napi]
 impl NativeExport {
-    /// The next chunk, or `null` after the last.
-    #[napi(ts_return_type = "Promise<string>")]
-    pub fn next<'env>(&self, env: &'env Env) -> Reply<'env> {
-        let chunks = self.chunks.clone().ok_or(crate::Fault::Closed);
-        reply::spawn(
-            env,
-            chunks.map(async |chunks| Ok(wire::json(&chunks.lock().await.recv().await.transpose()?))),
-        )
+    /// A reply with the next chunk, or with `null` after the last, and the chunk's text.
+    #[napi(ts_return_type = "Promise<[string, string]>")]
+    pub fn next<'env>(&self, env: &'env Env) -> Reply<'env, (String, String)> {
+        let chunks = self.chunks.clone().ok_or(Fault::Closed);
+        env.spawn_future(async move {
+            let chunk = async { chunks?.lock().await.recv().await.transpose() }.await;
+            let json = reply::settle(chunk.as_ref().map(wire::json).map_err(Clone::clone))?;
+            Ok((json, chunk.ok().flatten().map(|chunk| chunk.text).unwrap_or_default()))
+        })
     }
 
     /// Stops the export, and so frees its snapshot, without waiting for garbage collection.

@@ -9,20 +9,22 @@ use super::callbacks::rethrow;
 use crate::feedback::Outcome;
 use crate::{Fault, Result, wire};
 
-pub type Reply<'env> = napi::Result<PromiseRaw<'env, String>>;
+pub type Reply<'env, T = String> = napi::Result<PromiseRaw<'env, T>>;
 
 /// Runs a call that has been admitted already, unless its request was malformed.
 pub fn spawn<'env, Call>(env: &'env Env, call: Result<Call>) -> Reply<'env>
 where
     Call: Future<Output = Result<String>> + Send + 'static,
 {
-    env.spawn_future(async move {
-        match async { call?.await }.await {
-            Ok(json) => Ok(format!(r#"{{"value":{json}}}"#)),
-            Err(Fault::HostThrew(thrown)) => Err(rethrow(&thrown)),
-            Err(fault) => Ok(fault_json(&fault)),
-        }
-    })
+    env.spawn_future(async move { settle(async { call?.await }.await) })
+}
+
+pub fn settle(result: Result<String>) -> napi::Result<String> {
+    match result {
+        Ok(json) => Ok(format!(r#"{{"value":{json}}}"#)),
+        Err(Fault::HostThrew(thrown)) => Err(rethrow(&thrown)),
+        Err(fault) => Ok(fault_json(&fault)),
+    }
 }
 
 /// For a constructor, which cannot reply.

@@ -1,4 +1,4 @@
-//! Training rows. Each log is decoded once, and nothing is kept in memory from one to the next.
+//! Training rows. Each log is decoded once, and only a few are in memory at a time.
 
 use std::collections::HashSet;
 
@@ -9,7 +9,6 @@ use super::pairs::Pairs;
 use super::{ExportRequest, Format, Output, SkipReason, Source};
 use crate::Result;
 use crate::feedback::{Rating, Record};
-use crate::query::by_lifecycle;
 use crate::store::queries;
 use crate::store::scratch::Scratch;
 
@@ -23,29 +22,24 @@ pub fn write(source: &Source, request: &ExportRequest, output: &mut Output) -> R
     })?;
     let is_repeated = |record: &Record| repeated.contains(&xxh3_64(record.item.message_id.as_bytes()));
     let (copies, rows) = (Scratch::new()?, Rows { format: request.format, pairs: Pairs::new()? });
+    let needs_log = |record: &Record| is_repeated(record) || rows.takes(record.item.opinion.rating);
 
-    source.snapshot.each_session(&source.selection, |records| {
-        for mut records in by_lifecycle(records) {
-            records.retain(|record| {
-                is_repeated(record) || !rows.refuses(record.id, record.item.opinion.rating, output)
-            });
-            if records.is_empty() {
+    let sessions = source.snapshot.sessions(&source.selection);
+    source.library.each_conversation(sessions, needs_log, |records, conversation| {
+        let mut renderer = Renderer::new(request);
+        for record in records {
+            if !needs_log(record) {
+                refuse(record.id, output);
                 continue;
             }
-            let (conversation, mut renderer) =
-                (source.library.conversation(&records)?, Renderer::new(request));
-            for record in records {
-                match conversation.through(record).map(|entries| renderer.example(record, entries)) {
-                    Err(unavailable) => output.unavailable(record.id, unavailable),
-                    Ok(Err(problem)) => output.skip(record.id, SkipReason::UnsupportedContent, problem),
-                    Ok(Ok(example)) if is_repeated(record) => {
-                        copies.add(
-                            digest(example.answer_key, [&*record.item.message_id.to_string()]),
-                            &example,
-                        )?;
-                    }
-                    Ok(Ok(example)) => rows.add(example, output)?,
+            match conversation.through(record).map(|entries| renderer.example(record, entries)) {
+                Err(unavailable) => output.unavailable(record.id, unavailable),
+                Ok(Err(problem)) => output.skip(record.id, SkipReason::UnsupportedContent, problem),
+                Ok(Ok(example)) if is_repeated(record) => {
+                    copies
+                        .add(digest(example.answer_key, [&*record.item.message_id.to_string()]), &example)?;
                 }
+                Ok(Ok(example)) => rows.add(example, output)?,
             }
         }
         output.advance(records.len())
@@ -68,6 +62,10 @@ pub fn write(source: &Source, request: &ExportRequest, output: &mut Output) -> R
     rows.pairs.report_unpaired(output)
 }
 
+fn refuse(id: i64, output: &mut Output) {
+    output.skip(id, SkipReason::Negative, "sft has no negative label");
+}
+
 /// A column's name, and the pieces of its list of messages.
 type List<'a> = (&'a str, &'a [&'a str]);
 
@@ -77,18 +75,17 @@ struct Rows {
 }
 
 impl Rows {
-    fn refuses(&self, id: i64, rating: Rating, output: &mut Output) -> bool {
-        let refused = self.format == Format::Sft && rating == Rating::Negative;
-        if refused {
-            output.skip(id, SkipReason::Negative, "sft has no negative label");
-        }
-        refused
+    fn takes(&self, rating: Rating) -> bool {
+        self.format != Format::Sft || rating == Rating::Positive
     }
 
     fn add(&self, example: Example, output: &mut Output) -> Result<()> {
         let Example { id, rating, prompt, completion, .. } = &example;
         match self.format {
-            _ if self.refuses(*id, *rating, output) => Ok(()),
+            _ if !self.takes(*rating) => {
+                refuse(*id, output);
+                Ok(())
+            }
             Format::Sft => self.row(&[("messages", &[prompt, ",", completion])], "", &example, output),
             Format::Dpo => self.pairs.add(example, |chosen, rejected| {
                 let lists: [List; 3] = [

@@ -102,14 +102,16 @@ pub fn stock(source: &Source, output: &mut Output) -> Result<()> {
 
     output.write(r#"{"unit":{"name":"message_feedback","version":0},"global":null,"tables":{"sessions":{"#);
     let mut separator = "\n";
-    source.snapshot.each_session(&source.selection, |records| {
+    for records in source.snapshot.sessions(&source.selection) {
+        let records = records?;
+        let (id, count) = (records[0].session.id.clone(), records.len());
         // The sidecar holds one life of each id: the one that has the log, or else the latest.
         let mut lives: Vec<_> = by_lifecycle(records).collect();
-        let open = |folder| LogFile::open(folder, &records[0].session.id, None).ok()?;
+        let open = |folder| LogFile::open(folder, &id, None).ok()?;
         let logged =
             source.library.logs.as_ref().filter(|_| lives.len() > 1).and_then(open).map(|log| log.lifecycle);
         lives.sort_by_key(|life| (Some(&life[0].session) == logged.as_ref(), life[0].session.created_at));
-        let Some((kept, others)) = lives.split_last() else { return Ok(()) };
+        let Some((kept, others)) = lives.split_last() else { continue };
 
         for Record { id, session, .. } in others.iter().flatten() {
             output.skip(
@@ -126,8 +128,8 @@ pub fn stock(source: &Source, output: &mut Output) -> Result<()> {
         }
         output.write("]}");
         separator = ",\n";
-        output.advance(records.len())
-    })?;
+        output.advance(count)?;
+    }
     output.write("\n}}}\n");
     Ok(())
 }

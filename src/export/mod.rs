@@ -16,8 +16,7 @@ use tokio::sync::mpsc;
 use self::output::Output;
 pub use self::output::{Chunk, Report, SkipReason, Skipped};
 use crate::query::{Filter, Library};
-use crate::store::Snapshot;
-use crate::store::queries::{self, Selection};
+use crate::store::{Selection, Snapshot, queries};
 use crate::{Fault, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]

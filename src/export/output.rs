@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::Result;
 use crate::query::{Unavailable, UnavailableReason};
 
-const CHUNK_BYTES: usize = 256 << 10;
+const CHUNK_BYTES: usize = 512 << 10;
 /// Progress is reported this often even when no row is written.
 const CHUNK_INTERVAL: Duration = Duration::from_millis(100);
 const MAX_EXAMPLES: usize = 20;
@@ -56,6 +56,8 @@ pub struct Report {
 
 #[derive(Debug, Serialize)]
 pub struct Chunk {
+    /// Reaches JavaScript beside the JSON, so that it is not escaped and parsed again.
+    #[serde(skip)]
     pub text: String,
     pub done: u64,
     pub total: u64,

@@ -11,8 +11,7 @@ use super::{BATCH, Importer, Report, row};
 use crate::feedback::Record;
 use crate::store::backup::Opened;
 use crate::store::merge::{Arrival, News, Rated};
-use crate::store::queries::{self, Selection};
-use crate::store::ratings;
+use crate::store::{Selection, queries, ratings};
 use crate::{Fault, Result};
 
 /// A million ratings take about 0.7 GiB as `jsonl`, and 0.3 GiB as a sidecar.

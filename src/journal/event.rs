@@ -112,11 +112,7 @@ struct ChunkRun {
 
 impl<'a> Event<'a> {
     pub fn parse(line: &'a [u8]) -> serde_json::Result<Self> {
-        // The hosts write `type` first. Knowing it lets the line be read in one pass.
-        let leading = line.strip_prefix(br#"{"type":""#).and_then(|rest| {
-            memchr::memchr2(b'"', b'\\', rest).filter(|&end| rest[end] == b'"').map(|end| &rest[..end])
-        });
-        match leading.and_then(|kind| str::from_utf8(kind).ok()) {
+        match leading_kind(line) {
             Some(kind) => Self::parse_as(kind, line),
             None => Self::parse_as(&serde_json::from_slice::<Envelope<IgnoredAny>>(line)?.kind, line),
         }
@@ -181,6 +177,13 @@ impl<'a> Event<'a> {
             _ => None,
         }
     }
+}
+
+/// The hosts write `type` first. Knowing it lets a line be read in one pass, or not at all.
+pub(super) fn leading_kind(line: &[u8]) -> Option<&str> {
+    let rest = line.strip_prefix(br#"{"type":""#)?;
+    let end = memchr::memchr2(b'"', b'\\', rest).filter(|&end| rest[end] == b'"')?;
+    str::from_utf8(&rest[..end]).ok()
 }
 
 pub(super) fn is_chunk_run(kind: &str) -> bool {

@@ -1,12 +1,12 @@
 //! A conversation as the user saw it: the messages that were appended, not the compacted context.
 
 use std::collections::{HashMap, HashSet};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::event::{ANSWER_EVENT, Body, Event, Message};
+use super::event::{ANSWER_EVENT, Body, Event, Message, leading_kind};
 use super::{LogFile, Unreadable};
 use crate::text::{Id, Text};
 
@@ -58,8 +58,8 @@ pub struct Entry {
     pub turn: usize,
     pub seq: Option<u64>,
     /// The system prompt and the tool definitions in force.
-    pub system: Option<Rc<str>>,
-    pub tools: Option<Rc<RawValue>>,
+    pub system: Option<Arc<str>>,
+    pub tools: Option<Arc<RawValue>>,
 }
 
 /// Reads events until it has seen the answers wanted.
@@ -71,9 +71,9 @@ pub struct Transcript {
     turn: usize,
     /// Format 0 has the system prompt in the request's header. Later formats log each as a message,
     /// with its `seq` here, and the last that is not empty holds.
-    header_system: Option<Rc<str>>,
-    systems: Vec<(Option<u64>, Rc<str>)>,
-    tools: Option<Rc<RawValue>>,
+    header_system: Option<Arc<str>>,
+    systems: Vec<(Option<u64>, Arc<str>)>,
+    tools: Option<Arc<RawValue>>,
     /// Whether the log ends in a record that is cut off or still being written.
     pub torn: bool,
 }
@@ -94,6 +94,10 @@ impl Transcript {
         Self { awaited: answers.into_iter().collect(), ..Self::default() }
     }
 
+    pub fn is_complete(&self) -> bool {
+        self.awaited.is_empty()
+    }
+
     /// The conversation up to and including an answer.
     pub fn through(&self, answer: &Id) -> Option<&[Entry]> {
         self.answers.get(answer).map(|&place| &self.entries[..=place])
@@ -101,9 +105,15 @@ impl Transcript {
 
     pub fn read_log(&mut self, log: &LogFile) -> Result<(), Unreadable> {
         let (mut records, mut last) = (log.records_after(log.header)?, log.header);
-        while !self.awaited.is_empty() {
+        // Streamed chunks are most of format 0. Only without a checksum could damage hide a message in one.
+        let can_skip = |line: &[u8]| {
+            log.format.compressed && leading_kind(line).is_some_and(|kind| !TRANSCRIPT_EVENTS.contains(&kind))
+        };
+        while !self.is_complete() {
             let whole = self.entries.len();
-            let Some(record) = records.next(|line| Ok(self.push(&Event::parse(line)?)?))? else {
+            let read =
+                |line: &[u8]| if can_skip(line) { Ok(()) } else { Ok(self.push(&Event::parse(line)?)?) };
+            let Some(record) = records.next(read)? else {
                 self.answers.retain(|_, place| *place < whole);
                 self.torn = !log.ends_with(last);
                 break;
@@ -115,7 +125,7 @@ impl Transcript {
 
     pub fn push(&mut self, event: &Event) -> serde_json::Result<()> {
         match (&*event.kind, &event.body) {
-            _ if self.awaited.is_empty() => {}
+            _ if self.is_complete() => {}
             ("turn/start", _) => self.turn += 1,
             (_, Body::Request(request)) => {
                 self.tools = request.tools.map(|tools| tools.to_owned().into());

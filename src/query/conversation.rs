@@ -1,14 +1,21 @@
 //! Conversation text, read from the logs when asked for and never stored.
 
+use std::collections::VecDeque;
 use std::num::NonZeroUsize;
+use std::panic::resume_unwind;
+use std::thread;
 
+use itertools::Itertools;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::Library;
+use super::{Library, by_lifecycle};
 use crate::feedback::{Lifecycle, Record};
 use crate::journal::{Entry, LogFile, Role, TRANSCRIPT_EVENTS, Transcript};
 use crate::{Fault, Result};
+
+/// Each holds a conversation in memory, and with more the writing of rows cannot keep up.
+const LOGS_AHEAD: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -106,25 +113,69 @@ fn unreadable(session: &Lifecycle, cause: impl ToString) -> Unavailable {
     Unavailable { reason: UnavailableReason::LogUnreadable, detail }
 }
 
+/// The transcript that ends with the last of these answers, before anything is read into it.
+fn until<'a>(records: impl IntoIterator<Item = &'a Record>) -> Transcript {
+    Transcript::until(records.into_iter().map(|record| record.item.message_id.clone()))
+}
+
 impl Library {
-    /// Decodes the log of `records`, which are all of one session and at least one.
-    pub(crate) fn conversation(&self, records: &[&Record]) -> Result<Conversation> {
-        let session = &records[0].session;
-        let empty = || Transcript::until(records.iter().map(|record| record.item.message_id.clone()));
+    pub(crate) fn conversation(&self, record: &Record) -> Result<Conversation> {
+        self.or_from_host(self.read_file(&record.session, until([record])), &record.session, until([record]))
+    }
 
-        let direct = self.logs.as_ref().map_or(Err(missing(session)), |folder| {
-            let log = LogFile::open(folder, &session.id, Some(&session.workspace));
-            match log.map_err(|cause| unreadable(session, cause))? {
-                None => Err(missing(session)),
-                Some(log) if log.lifecycle != *session => Err(superseded(session)),
-                Some(log) => {
-                    let mut transcript = empty();
-                    transcript.read_log(&log).map(|()| transcript).map_err(|cause| unreadable(session, cause))
-                }
+    /// Visits the ratings of each batch, a log at a time and in order. A log is decoded once, as far as
+    /// the answers that are `wanted`, and the next few are decoded on other cores meanwhile.
+    pub(crate) fn each_conversation(
+        &self,
+        batches: impl IntoIterator<Item = Result<Vec<Record>>>,
+        wanted: impl Fn(&Record) -> bool,
+        mut visit: impl FnMut(&[Record], Conversation) -> Result<()>,
+    ) -> Result<()> {
+        let unread = |records: &[Record]| until(records.iter().filter(|record| wanted(record)));
+        thread::scope(|scope| {
+            let mut started = batches.into_iter().map_ok(by_lifecycle).flatten_ok().map(|records| {
+                let records = records?;
+                let (session, transcript) = (records[0].session.clone(), unread(&records));
+                let reader =
+                    thread::Builder::new().spawn_scoped(scope, move || self.read_file(&session, transcript));
+                Ok((records, reader.map_err(Fault::io("a thread to read a log"))?))
+            });
+            let mut ahead: VecDeque<_> = started.by_ref().take(LOGS_AHEAD).collect::<Result<_>>()?;
+            while let Some((records, reader)) = ahead.pop_front() {
+                let direct = reader.join().unwrap_or_else(|panic| resume_unwind(panic));
+                ahead.extend(started.next().transpose()?);
+                visit(&records, self.or_from_host(direct, &records[0].session, unread(&records))?)?;
             }
-        });
-        let (Err(_), Some(host)) = (&direct, &self.host) else { return Ok(Conversation(direct)) };
+            Ok(())
+        })
+    }
 
+    fn read_file(&self, session: &Lifecycle, mut transcript: Transcript) -> Result<Transcript, Unavailable> {
+        if transcript.is_complete() {
+            return Ok(transcript);
+        }
+        let log = LogFile::open(
+            self.logs.as_ref().ok_or_else(|| missing(session))?,
+            &session.id,
+            Some(&session.workspace),
+        );
+        match log.map_err(|cause| unreadable(session, cause))? {
+            None => Err(missing(session)),
+            Some(log) if log.lifecycle != *session => Err(superseded(session)),
+            Some(log) => {
+                transcript.read_log(&log).map(|()| transcript).map_err(|cause| unreadable(session, cause))
+            }
+        }
+    }
+
+    /// Asks the host for a log that could not be read directly. It reads on its event loop, so one at a time.
+    fn or_from_host(
+        &self,
+        direct: Result<Transcript, Unavailable>,
+        session: &Lifecycle,
+        unread: Transcript,
+    ) -> Result<Conversation> {
+        let (Err(_), Some(host)) = (&direct, &self.host) else { return Ok(Conversation(direct)) };
         let read =
             tokio::runtime::Handle::current().block_on(host.read(&session.id, &TRANSCRIPT_EVENTS, None));
         Ok(Conversation(match read {
@@ -132,7 +183,7 @@ impl Library {
             Err(fault) => Err(unreadable(session, fault)),
             Ok(None) => Err(missing(session)),
             Ok(Some(stored)) if stored.header != *session => Err(superseded(session)),
-            Ok(Some(stored)) => stored.events().try_fold(empty(), |mut transcript, event| {
+            Ok(Some(stored)) => stored.events().try_fold(unread, |mut transcript, event| {
                 let event = event.map_err(|fault| unreadable(session, fault))?;
                 transcript.push(&event).map(|()| transcript).map_err(|cause| unreadable(session, cause))
             }),

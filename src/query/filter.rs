@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 
 use crate::feedback::{Category, Millis, Rating};
-use crate::store::queries::Selection;
+use crate::store::Selection;
 use crate::text::{Id, Text};
 use crate::{Fault, Result};
 

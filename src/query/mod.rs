@@ -21,8 +21,8 @@ use crate::feedback::{Author, Millis, Outcome, Record, Refusal, Revision};
 use crate::host::{Host, Notice};
 use crate::journal::Folder;
 use crate::queue::Queue;
-use crate::store::queries::{self, Place};
-use crate::store::{Database, Store, ratings};
+use crate::store::page::{self, Place};
+use crate::store::{Database, Store, queries, ratings};
 use crate::text::{Id, Text};
 use crate::{Fault, Result};
 
@@ -138,7 +138,7 @@ impl Library {
         }
         let after = request.cursor.as_deref().map(parse_cursor).transpose()?;
         let selection = request.filter.selection()?;
-        let mut ratings = self.store.read(|db| queries::newest_first(db, &selection, after, limit + 1))?;
+        let mut ratings = self.store.read(|db| page::newest_first(db, &selection, after, limit + 1))?;
         let more = ratings.len() > limit as usize;
         ratings.truncate(limit as usize);
         let next =
@@ -151,7 +151,7 @@ impl Library {
             ratings::by_id(db, id)?.map(|record| Ok((record, ratings::revisions(db, id)?))).transpose()
         })?;
         let Some((record, revisions)) = found else { return Ok(Err(Refusal::RatingNotFound { id })) };
-        let exchange = self.conversation(&[&record])?.exchange(&record, None);
+        let exchange = self.conversation(&record)?.exchange(&record, None);
         Ok(Ok(Detail { record, revisions, exchange }))
     }
 
@@ -162,15 +162,18 @@ impl Library {
         let by_id = |db: &Connection| {
             request.ids.iter().filter_map(|id| ratings::by_id(db, *id).transpose()).collect()
         };
-        let records: Vec<Record> = self.store.read(by_id)?;
         let mut exchanges = Vec::new();
-        for records in by_lifecycle(&records) {
-            let conversation = self.conversation(&records)?;
-            let exchange = |record: &Record| conversation.exchange(record, request.max_chars);
-            exchanges.extend(
-                records.iter().map(|record| RatedExchange { id: record.id, exchange: exchange(record) }),
-            );
-        }
+        self.each_conversation(
+            [self.store.read(by_id)],
+            |_| true,
+            |records, conversation| {
+                let exchange = |record: &Record| conversation.exchange(record, request.max_chars);
+                exchanges.extend(
+                    records.iter().map(|record| RatedExchange { id: record.id, exchange: exchange(record) }),
+                );
+                Ok(())
+            },
+        )?;
         Ok(exchanges)
     }
 
@@ -263,8 +266,8 @@ fn parse_cursor(cursor: &str) -> Result<Place> {
 }
 
 /// Groups ratings by the log that they refer to, keeping their order.
-pub(crate) fn by_lifecycle(records: &[Record]) -> impl Iterator<Item = Vec<&Record>> {
+pub(crate) fn by_lifecycle(records: Vec<Record>) -> impl Iterator<Item = Vec<Record>> {
     let mut groups = indexmap::IndexMap::<_, Vec<_>>::new();
-    records.iter().for_each(|record| groups.entry(&record.session).or_default().push(record));
+    records.into_iter().for_each(|record| groups.entry(record.session.clone()).or_default().push(record));
     groups.into_values()
 }

@@ -12,7 +12,8 @@ use super::Library;
 use super::filter::{Filter, days};
 use crate::Result;
 use crate::feedback::Millis;
-use crate::store::queries::{self, Column, Selection};
+use crate::store::Selection;
+use crate::store::queries::{self, Column};
 use crate::text::Id;
 
 /// The normal quantile of a two-sided 95% interval.

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use serde::Deserialize;
 
-use super::{queries, schema};
+use super::{schema, selection};
 use crate::error::Trouble;
 use crate::{Fault, Result};
 
@@ -142,7 +142,7 @@ impl Database {
                 connection.pragma_update(None, "journal_mode", mode.to_string())?;
             }
             schema::migrate(&mut connection)?;
-            queries::register_functions(&connection)?;
+            selection::register_functions(&connection)?;
             Ok(Handle { connection, file, is_new })
         })
     }

@@ -5,11 +5,13 @@ pub mod backup;
 mod connection;
 pub mod marks;
 pub mod merge;
+pub mod page;
 mod pool;
 pub mod queries;
 pub mod ratings;
 mod schema;
 pub mod scratch;
+mod selection;
 mod writer;
 
 use std::path::Path;
@@ -23,7 +25,7 @@ use tokio::sync::oneshot;
 use self::connection::Handle;
 pub use self::connection::{Database, JournalMode};
 use self::pool::Pool;
-use self::queries::Selection;
+pub use self::selection::Selection;
 pub use self::writer::Tx;
 use self::writer::{Job, Work, Writer};
 use crate::feedback::Record;
@@ -117,18 +119,16 @@ impl Snapshot<'_> {
         read(&self.handle).map_err(|error| self.database.fault(error))
     }
 
-    /// Visits the selected ratings of one session id at a time.
-    pub fn each_session(
-        &self,
-        selection: &Selection,
-        mut visit: impl FnMut(&[Record]) -> Result<()>,
-    ) -> Result<()> {
-        let mut after = Id::default();
-        loop {
-            let records = self.read(|db| queries::next_session(db, selection, &after))?;
-            let Some(first) = records.first() else { return Ok(()) };
-            after = first.session.id.clone();
-            visit(&records)?;
-        }
+    /// The selected ratings, one session id at a time.
+    pub fn sessions(&self, selection: &Selection) -> impl Iterator<Item = Result<Vec<Record>>> {
+        let mut after = Some(Id::default());
+        std::iter::from_fn(move || {
+            let previous = after.take()?;
+            let records = self.read(|db| queries::next_session(db, selection, &previous));
+            if let Ok(records) = &records {
+                after = Some(records.first()?.session.id.clone());
+            }
+            Some(records)
+        })
     }
 }

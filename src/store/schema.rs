@@ -9,7 +9,7 @@ use crate::error::Trouble;
 const APPLICATION_ID: i64 = 0x6473_6866;
 
 /// Step `n` takes a file from format `n` to `n + 1`. A released step is never edited.
-const MIGRATIONS: [&str; 1] = [include_str!("format-1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
 
 /// The file's format, 0 for an empty file. Refuses, without writing, one that we cannot use.
 pub fn format(db: &Connection) -> Result<usize, Failure> {

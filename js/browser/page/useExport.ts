@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'react'
+import { pullExport } from '../../pull-export'
 import type { ExportFormat, ExportReport, ExportRequest } from '../../queries'
 import { collectExport, saveFile, type Progress } from '../model/download'
 import { useServices } from '../services'
@@ -20,7 +21,7 @@ export type ExportState =
 
 /** Runs one download at a time. Leaving the page cancels it. */
 export function useExport() {
-  const { localFeedback } = useServices().remotes
+  const { remotes, streams } = useServices()
   const [state, setState] = useState<ExportState>({ phase: 'idle' })
   const running = useRef<AbortController>()
   useEffect(() => () => running.current?.abort(), [])
@@ -29,7 +30,9 @@ export function useExport() {
     const { signal } = (running.current = new AbortController())
     setState({ phase: 'running' })
     try {
-      const { content, report } = await collectExport(localFeedback, request, signal, (progress) =>
+      const chunks =
+        (await streams)?.export(request, signal) ?? pullExport(remotes.localFeedback, request, signal)
+      const { content, report } = await collectExport(chunks, (progress) =>
         setState({ phase: 'running', progress }),
       )
       const file = report.rows > 0 ? FILE_NAMES[request.format] : undefined

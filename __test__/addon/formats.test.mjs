@@ -1,4 +1,4 @@
-// The fixture was written by release 0.1.0, and users have files like it. Never write it again.
+// Each fixture holds the same ratings as a release left them, and users have files like it. Never write one again.
 import { copyFileSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
@@ -8,7 +8,6 @@ import { processForTest } from '../support/processes.mjs'
 import { scratchHome } from '../support/scratch.mjs'
 import { stockItem, writeSidecar } from '../support/stock.mjs'
 
-const FIXTURE = join(import.meta.dirname, '../fixtures/format-1.sqlite3')
 const DELETED_AT = 1_800_000_007_000
 
 const main = {
@@ -94,16 +93,32 @@ const ROWS = [
 const withoutId = (record) => ({ ...record, id: undefined })
 const exported = (home) => cliJson(home, ['export', '--format', 'jsonl'])
 
-function homeWithFixture() {
+function homeInFormat(format) {
   const home = scratchHome()
   mkdirSync(dirname(home.database))
-  copyFileSync(FIXTURE, home.database)
+  copyFileSync(join(import.meta.dirname, `../fixtures/format-${format}.sqlite3`), home.database)
   return home
 }
 
-describe('a database of format 1', () => {
+describe.each([1, 2])('a database of format %i', (format) => {
+  const homeWithFixture = () => homeInFormat(format)
+
   test('gives every field and every revision', async () => {
     expect(await exported(homeWithFixture())).toEqual(ROWS)
+  })
+
+  test('is opened by several processes at once, and each finds its ratings by their kind', async () => {
+    const home = homeWithFixture()
+    const list = (...flags) => cliJson(home, ['list', ...flags])
+
+    const pages = await Promise.all([
+      list('--model', 'acme-full', '--category', 'task-result', '--has-note'),
+      list('--model', 'acme-bare', '--workspace', main.workspace),
+      list('--model', 'test-model'),
+      list('--model', 'test-model', '--provider', 'acme'),
+    ])
+
+    expect(pages.map((page) => page.map(({ id }) => id))).toEqual([[2], [4], [6, 5], []])
   })
 
   test('can be restored from', async () => {
