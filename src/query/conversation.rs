@@ -8,6 +8,7 @@ use std::thread;
 use itertools::Itertools;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
+use thread_priority::ThreadPriority;
 
 use super::{Library, by_lifecycle};
 use crate::feedback::{Lifecycle, Record};
@@ -118,6 +119,16 @@ fn until<'a>(records: impl IntoIterator<Item = &'a Record>) -> Transcript {
     Transcript::until(records.into_iter().map(|record| record.item.message_id.clone()))
 }
 
+/// Lowers this thread's priority, so that readers on every core do not keep a put waiting for one.
+fn give_way() {
+    // Below normal on every system: a niceness of 9 on Linux.
+    const BELOW_NORMAL: u8 = 23;
+    if let Ok(priority) = BELOW_NORMAL.try_into() {
+        // It is refused where the process runs lower still.
+        let _ = ThreadPriority::Crossplatform(priority).set_for_current();
+    }
+}
+
 impl Library {
     pub(crate) fn conversation(&self, record: &Record) -> Result<Conversation> {
         self.or_from_host(self.read_file(&record.session, until([record])), &record.session, until([record]))
@@ -136,8 +147,10 @@ impl Library {
             let mut started = batches.into_iter().map_ok(by_lifecycle).flatten_ok().map(|records| {
                 let records = records?;
                 let (session, transcript) = (records[0].session.clone(), unread(&records));
-                let reader =
-                    thread::Builder::new().spawn_scoped(scope, move || self.read_file(&session, transcript));
+                let reader = thread::Builder::new().spawn_scoped(scope, move || {
+                    give_way();
+                    self.read_file(&session, transcript)
+                });
                 Ok((records, reader.map_err(Fault::io("a thread to read a log"))?))
             });
             let mut ahead: VecDeque<_> = started.by_ref().take(LOGS_AHEAD).collect::<Result<_>>()?;
