@@ -499,7 +499,7 @@ export interface LocalFeedbackRemote {
 	}): Promise<ShowResult>;
 	delete(request: RemoveRequest): Promise<RemoveResult>;
 	stats(request: StatsRequest): Promise<Stats>;
-	/** A stream, so not on dsh 0.1. It is the fastest way to export: the host does not compress it. */
+	/** A stream, so not on dsh 0.1. It is the faster way to export. */
 	export(request: ExportRequest, signal: AbortSignal): AsyncIterable<ExportChunk>;
 	/** The same export, pulled a chunk at a time, on every host. */
 	exportStart(request: ExportRequest): Promise<ExportHandle>;

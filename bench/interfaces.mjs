@@ -132,15 +132,9 @@ async function clickAndAwaitReport(button) {
   const status = button.form.querySelector('[role=status]')
   const start = performance.now()
   button.click()
-  for (;;) {
-    await new Promise((resolve) =>
-      new MutationObserver((_, self) => resolve(self.disconnect())).observe(status, {
-        childList: true,
-        subtree: true,
-      }),
-    )
-    const { textContent } = status.querySelector('.lf-alert') ?? {}
-    if (textContent)
-      return { ms: performance.now() - start, value: Number(textContent.match(/Rows written: (\d+)/)?.[1]) }
-  }
+  const report = await new Promise((resolve) => {
+    const look = () => status.querySelector('.lf-alert') && resolve(status.textContent)
+    new MutationObserver(look).observe(status, { childList: true, subtree: true })
+  })
+  return { ms: performance.now() - start, value: Number(report.match(/Rows written: (\d+)/)?.[1]) }
 }

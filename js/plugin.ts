@@ -6,7 +6,7 @@ import { FeedbackError, messageOf } from './errors'
 import { adapt, HOST_SERVICES, unsupportedHost } from './hosts'
 import type { Context } from './hosts/harness'
 import { pullExport } from './pull-export'
-import { publish } from './remote'
+import { publish, sendUncompressed } from './remote'
 import type { LocalFeedbackRemote, Settings } from './remote-api'
 import { MessageFeedbackService } from './service'
 
@@ -88,6 +88,7 @@ export function apply(context: unknown, config?: unknown): void {
     ctx.effect(() => () => downloads.cancelAll())
     ctx.inject(HOST_SERVICES, (inner) => backend.start(inner, config))
     publish(ctx, { messageFeedback, localFeedback })
+    sendUncompressed(ctx, 'localFeedback/exportNext')
   } catch (error) {
     warn(
       `cannot take the stock plugin's place: ${messageOf(error)}. Keep the row "message-feedback" disabled.`,

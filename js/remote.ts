@@ -51,3 +51,11 @@ export function publish(ctx: Context, remotes: Readonly<Record<string, object>>)
     invocations,
   })
 }
+
+/** dsh 0.2 compresses its answers. For an export's chunks that takes longer than the export itself. */
+export function sendUncompressed(ctx: Context, endpoint: string): void {
+  ctx.on('connection/request', (request, response, next) => {
+    if (request.url === `/api/${endpoint}`) response.setHeader('cache-control', 'no-transform')
+    return next()
+  })
+}

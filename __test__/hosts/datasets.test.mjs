@@ -179,6 +179,15 @@ describe.each(GENERATIONS)('on dsh %s', (generation) => {
       })
     })
 
+    test('is pulled without the compression that would take most of its time', async () => {
+      const handle = await remote().exportStart(request)
+      const response = await host.remote.request('localFeedback/exportNext', { args: { request: handle } })
+
+      expect((await response.text()).length).toBeGreaterThan(100_000)
+      expect(response.headers.get('content-encoding')).toBeNull()
+      await remote().exportCancel(handle)
+    })
+
     test('counts among the eight while it streams, and not once its reader has left', async () => {
       const start = () => remote().exportStart(request)
       const handles = await Promise.all(Array.from({ length: 7 }, start))

@@ -48,18 +48,10 @@ async function addRatedSessions(host, log, copies) {
 }
 
 /** Each way to export, as a function of the format that gives the `ms` and the rows. */
-function exportersOf(host, interfaces, download) {
-  const pulled = { export: (format) => rowsOf(host.remote.pull({ format })) }
-  // On 0.1 the Remote is always pulled.
-  const sources = { ...interfaces, ...(host.generation !== '0.1' && { 'Remote, pulled': pulled }) }
-  const timers = Object.entries(sources).map(([way, source]) => [
-    way,
-    (format) => timed(() => source.export(format)),
-  ])
-  return { ...Object.fromEntries(timers), page: download }
-}
+const timersOf = (interfaces) =>
+  forEachOf(interfaces, (source) => (format) => timed(() => source.export(format)))
 
-async function timeRows(ways, sessions, rounds) {
+async function timeRows(ways, sessions, rounds, goal) {
   const rows = await forEachOf(FORMATS, async (demands, format) => {
     const { read, rows: expected } = demands(sessions)
     const paths = read.map(({ path }) => path)
@@ -74,7 +66,7 @@ async function timeRows(ways, sessions, rounds) {
       (sample) => sample(),
     )
     return Object.entries(times).map(([way, samples]) =>
-      multiple(`${format} by the ${way}`, samples, decode, 3),
+      multiple(`${format} by the ${way}`, samples, decode, goal),
     )
   })
   return Object.values(rows).flat()
@@ -100,13 +92,20 @@ export async function datasets({ generation, size }) {
 
   await withHosts(generation, [{}], async (host) => {
     const sessions = await addRatedSessions(host, log, few)
+    const against = `${few} sessions of ${MESSAGES} messages, against zstd alone, dsh ${generation} (ms)`
+    const rounds = size(11, 1)
     printTable(
-      `Exporting ${few} sessions of ${MESSAGES} messages, against zstd alone, dsh ${generation} (ms)`,
-      await withInterfaces(host, (interfaces) =>
-        withDownloads(host, (download) =>
-          timeRows(exportersOf(host, interfaces, download), sessions, size(7, 1)),
-        ),
+      `Exporting ${against}`,
+      await withInterfaces(host, async (interfaces) =>
+        timeRows(await timersOf(interfaces), sessions, rounds, 3),
       ),
+    )
+    // On 0.1 the Remote above is pulled already.
+    const pulled = { export: (format) => rowsOf(host.remote.pull({ format })) }
+    const calls = await timersOf(generation === '0.1' ? {} : { 'Remote, pulled': pulled })
+    printTable(
+      `Downloading ${against}`,
+      await withDownloads(host, (page) => timeRows({ ...calls, page }, sessions, size(3, 1))),
     )
 
     const withFew = await peakMegabytes(host, sessions)

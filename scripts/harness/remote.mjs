@@ -22,13 +22,18 @@ export class RemoteClient {
     return fetch(this.origin + path, { ...init, headers: { cookie: this.cookie, ...init.headers } })
   }
 
-  /** Posts a bare payload and gives the transport's result: `{ ok, value }` or `{ ok, error }`. */
-  async post(method, payload) {
-    const response = await this.fetch(`/api/${method}`, {
+  /** Posts a bare payload and gives the response. */
+  request(method, payload) {
+    return this.fetch(`/api/${method}`, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),
     })
+  }
+
+  /** Posts a bare payload and gives the transport's result: `{ ok, value }` or `{ ok, error }`. */
+  async post(method, payload) {
+    const response = await this.request(method, payload)
     if (!response.ok) throw new Error(`${method}: HTTP ${response.status} ${await response.text()}`)
     return (await response.json()).result
   }
