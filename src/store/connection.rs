@@ -133,8 +133,6 @@ impl Database {
             connection.execute_batch(
                 "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON",
             )?;
-            // An import's batch is bounded, and spilling would write its pages many times over.
-            connection.pragma_update(None, "cache_spill", false)?;
             // A commit that overwrites the WAL syncs faster than one that lengthens it, so keep it short.
             connection.pragma_update(None, "wal_autocheckpoint", 256)?;
             if let Some(mode) = self.journal_mode.or(is_new.then_some(JournalMode::Wal)) {
@@ -142,6 +140,8 @@ impl Database {
                 connection.pragma_update(None, "journal_mode", mode.to_string())?;
             }
             schema::migrate(&mut connection)?;
+            // Unlike a migration, an import's batch is bounded, and spilling would write its pages many times over.
+            connection.pragma_update(None, "cache_spill", false)?;
             selection::register_functions(&connection)?;
             Ok(Handle { connection, file, is_new })
         })
