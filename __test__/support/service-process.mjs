@@ -3,12 +3,13 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
 import { unwrap } from '../../scripts/harness/remote.mjs'
+import { Replies } from '../../scripts/harness/replies.mjs'
 
 const CHILD = fileURLToPath(new URL('service-child.mjs', import.meta.url))
 const ENDED = { code: 'ended', message: 'the service process has ended' }
 
 export class ServiceProcess {
-  #awaited = new Map()
+  #replies = new Replies()
   #calls = 0
   #child
   #ended
@@ -22,9 +23,9 @@ export class ServiceProcess {
     const service = new ServiceProcess()
     const [command, ...args] = [...launcher, process.execPath, CHILD, JSON.stringify({ home, ...options })]
     service.#child = spawn(command, args, { stdio: ['ignore', 'inherit', 'inherit', 'ipc'] })
-    service.#child.on('message', (message) => service.#settle(message))
-    service.#ended = once(service.#child, 'exit').then(() => service.#abandonAwaited())
-    await service.#expect(0)
+    service.#child.on('message', (message) => service.#replies.settle(message))
+    service.#ended = once(service.#child, 'exit').then(() => service.#replies.abandon(ENDED))
+    await service.#replies.expect(0)
     return service
   }
 
@@ -35,8 +36,11 @@ export class ServiceProcess {
   /** Calls one of the child's methods. A fault rejects with its `code`; so does the process's end, as `ended`. */
   call(method, request) {
     const id = ++this.#calls
-    this.#child.send({ id, method, request }, (failed) => failed && this.#settle({ id, error: ENDED }))
-    return this.#expect(id)
+    this.#child.send(
+      { id, method, request },
+      (failed) => failed && this.#replies.settle({ id, error: ENDED }),
+    )
+    return this.#replies.expect(id)
   }
 
   async items(sessionId) {
@@ -56,20 +60,5 @@ export class ServiceProcess {
   kill() {
     this.#child.kill('SIGKILL')
     return this.#ended
-  }
-
-  #expect(id) {
-    return new Promise((resolve, reject) => this.#awaited.set(id, { resolve, reject }))
-  }
-
-  #settle({ id, value, error }) {
-    const awaited = this.#awaited.get(id)
-    this.#awaited.delete(id)
-    if (error) awaited?.reject(Object.assign(new Error(error.message), error))
-    else awaited?.resolve(value)
-  }
-
-  #abandonAwaited() {
-    for (const id of this.#awaited.keys()) this.#settle({ id, error: ENDED })
   }
 }

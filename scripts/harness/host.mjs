@@ -9,6 +9,7 @@ import { Home } from './home.mjs'
 import { startModel } from './model.mjs'
 import { installRelease } from './releases.mjs'
 import { RemoteClient } from './remote.mjs'
+import { Replies } from './replies.mjs'
 import { toolEnvironment } from './tools.mjs'
 
 const BOOT_TIMEOUT_MS = 90_000
@@ -34,7 +35,7 @@ export class Host {
   #owned
   #process
   #ended
-  #awaited = new Map()
+  #replies = new Replies()
 
   /**
    * Boots a host. `dispose` also removes the home and the model, unless they were passed in.
@@ -79,14 +80,14 @@ export class Host {
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     })
     this.#ended = once(this.#process, 'close').finally(() => this.#abandonAwaited())
-    this.#process.on('message', (message) => this.#settle(message))
+    this.#process.on('message', (message) => this.#replies.settle(message))
     for (const stream of [this.#process.stdout, this.#process.stderr]) {
       stream.setEncoding('utf8').on('data', (text) => this.#printed(text))
     }
 
     const deadline = setTimeout(() => this.kill(), BOOT_TIMEOUT_MS)
-    const [url] = await Promise.all([this.#expect('url'), this.#expect('ready')]).finally(() =>
-      clearTimeout(deadline),
+    const [url] = await Promise.all([this.#replies.expect('url'), this.#replies.expect('ready')]).finally(
+      () => clearTimeout(deadline),
     )
     /** What the host printed; opening it logs a browser in. */
     this.url = url
@@ -126,10 +127,10 @@ export class Host {
    */
   run(task, argument) {
     const id = randomUUID()
-    const answer = this.#expect(id)
+    const answer = this.#replies.expect(id)
     this.#process.send(
       { id, source: String(task), argument },
-      (error) => error && this.#settle({ id, error }),
+      (error) => error && this.#replies.settle({ id, error }),
     )
     return answer
   }
@@ -187,24 +188,12 @@ export class Host {
 
   #printed(text) {
     this.output += stripVTControlCharacters(text)
-    if (!this.#awaited.has('url')) return
+    if (!this.#replies.awaits('url')) return
     const url = /dsh web: (http\S+)\s/.exec(this.output)?.[1]
-    if (url) this.#settle({ id: 'url', value: url })
-  }
-
-  #expect(id) {
-    return new Promise((resolve, reject) => this.#awaited.set(id, { resolve, reject }))
-  }
-
-  #settle({ id, value, error }) {
-    const awaited = this.#awaited.get(id)
-    this.#awaited.delete(id)
-    if (error) awaited?.reject(Object.assign(new Error(error.message), error))
-    else awaited?.resolve(value)
+    if (url) this.#replies.settle({ id: 'url', value: url })
   }
 
   #abandonAwaited() {
-    const error = { message: `dsh ${this.generation} ended. It printed:\n${this.output}` }
-    for (const id of this.#awaited.keys()) this.#settle({ id, error })
+    this.#replies.abandon({ message: `dsh ${this.generation} ended. It printed:\n${this.output}` })
   }
 }

@@ -48,3 +48,14 @@ export async function installRelease(generation) {
   })
   return { name, folder, command: join(folder, command) }
 }
+
+/** The categories of a rating, as dsh 0.2 lists them. */
+export const CATEGORIES = [
+  'task-result',
+  'instruction-following',
+  'product-interaction',
+  'service-stability',
+  'resource-cost',
+  'security-privacy-permission',
+  'other',
+]

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import { CATEGORIES } from '../../support/hosts.mjs'
 
 const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g
 const UNKNOWN_VERSION = '00000000-0000-4000-8000-000000000000'
@@ -27,15 +28,6 @@ const BAD_NOTES = [
   'a'.repeat(MAX_NOTE_BYTES + 1),
   '长'.repeat(2731),
   '\ud800'.repeat(2731),
-]
-const CATEGORIES = [
-  'task-result',
-  'instruction-following',
-  'product-interaction',
-  'service-stability',
-  'resource-cost',
-  'security-privacy-permission',
-  'other',
 ]
 
 const BAD_SESSION_IDS = [
