@@ -1,5 +1,5 @@
-// The exports that are running through the Remote. Remote calls are behind the host's login on both
-// generations, which a route of our own would not be.
+// The exports that are running through the Remote. Its calls pass the host's checks on both
+// generations, which a route of our own would not.
 import { randomUUID } from 'node:crypto'
 
 import { FeedbackError, malformed } from './errors'

@@ -2,7 +2,7 @@ import { readFileSync, statSync, truncateSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { writeLog } from '../support/log-files.mjs'
 import { processForTest } from '../support/processes.mjs'
-import { ratedHome } from '../support/rated-home.mjs'
+import { collectExport, ratedHome } from '../support/rated-home.mjs'
 import { scratchHome } from '../support/scratch.mjs'
 import { stockItem, stockPut } from '../support/stock.mjs'
 
@@ -38,6 +38,32 @@ describe.runIf(process.platform === 'linux')('by the kernel’s count,', () => {
       expect(await second.items('session')).toHaveLength(2)
     })
     expect(secondRead).toBeLessThan(size / 10)
+  })
+
+  test.each(['kto', 'sft', 'dpo'])('a %s export reads each log once', async (format) => {
+    const home = ratedHome()
+    const sessions = ['1', '2', '3', '4', '5', '6'].map((id) => ({
+      id,
+      createdAt: 0,
+      cwd: '/work',
+      turns: [
+        { messageId: `${id}-long`, answer: 'x'.repeat(MIB) },
+        { messageId: `${id}a` },
+        { messageId: `${id}b` },
+      ],
+    }))
+    const size = sessions.reduce((sum, session) => sum + statSync(writeLog(home, session)).size, 0)
+    await home.seed(
+      ['a', 'b'].flatMap((turn) =>
+        sessions.map(({ id, cwd }) => ({ sessionId: id, workspace: cwd, messageId: id + turn })),
+      ),
+    )
+
+    const read = await bytesRead(process, async () => {
+      await collectExport(home.ratings.export({ format, turns: 1 }))
+    })
+
+    expect(Math.round(read / size)).toBe(1)
   })
 
   test('a page reads little of the database, however rarely its filters meet', async () => {

@@ -12,9 +12,9 @@ use super::selection::{BY_TARGET, Query, Selection};
 use crate::feedback::{Millis, Record};
 use crate::wire;
 
-/// Ratings tried beyond twice the page. Together they take less time than a merge of many kinds.
+/// The first try reads this many of the latest ratings, and two more for each row of the page.
 const TRIED: u32 = 100;
-/// A try that fills one part in this many of the page is made again, this many times as far back.
+/// The second reads this many times more, and is made only if that looks like enough.
 const FURTHER: u32 = 8;
 /// A search reads all the notes of the selected kinds if they are fewer than this. More lie so
 /// scattered that it is faster to pass over the notes in order.
@@ -123,6 +123,7 @@ impl Page<'_> {
         let Self { db, selection, after, .. } = self;
         let scope = match selection.workspace {
             Some(_) => "ratings_by_workspace_and_kind WHERE workspace = :workspace",
+            // Always true, but a parameter that is bound must be in the statement.
             None => "ratings_by_kind WHERE :workspace ISNULL",
         };
         let sql = format!(
