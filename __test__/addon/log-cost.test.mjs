@@ -66,7 +66,7 @@ describe.runIf(process.platform === 'linux')('by the kernel’s count,', () => {
     expect(Math.round(read / size)).toBe(1)
   })
 
-  test('a page reads little of the database, however rarely its filters meet', async () => {
+  test('a page reads little of the database, however rarely or often its filters meet', async () => {
     const home = ratedHome()
     const odd = { model: 'a', provider: 'x', workspace: '/a', rating: 'positive', category: 'other' }
     const even = { model: 'b', provider: 'y', workspace: '/b', rating: 'negative', note: 'Wrong.' }
@@ -74,15 +74,18 @@ describe.runIf(process.platform === 'linux')('by the kernel’s count,', () => {
     await home.seed([{ ...odd, ...even, model: 'a', workspace: '/a' }, ...ratings])
     const { size } = statSync(home.database)
 
-    for (const filter of [
+    const rare = [
       { model: 'a', provider: 'y' },
       { workspace: '/a', rating: 'negative' },
       { workspace: '/a', hasNote: true },
       { category: 'other', provider: 'y' },
       { category: 'other', search: 'wrong' },
-    ]) {
+    ]
+    const common = [{ model: 'a' }, { model: 'b', workspace: '/b' }, { rating: 'negative' }]
+
+    for (const filter of [...rare, ...common]) {
       const read = await bytesRead(process, async () => {
-        expect((await home.ratings.list({ filter })).ratings).toMatchObject([{ id: 1 }])
+        expect((await home.ratings.list({ filter })).ratings).toHaveLength(rare.includes(filter) ? 1 : 50)
       })
       expect(read, JSON.stringify(filter)).toBeLessThan(size / 50)
     }
