@@ -85,7 +85,8 @@ describe.runIf(process.platform === 'linux')('by the kernel’s count,', () => {
 
     for (const filter of [...rare, ...common]) {
       const read = await bytesRead(process, async () => {
-        expect((await home.ratings.list({ filter })).ratings).toHaveLength(rare.includes(filter) ? 1 : 50)
+        const expected = rare.includes(filter) ? [{ id: 1 }] : Array(50).fill(filter)
+        expect((await home.ratings.list({ filter })).ratings).toMatchObject(expected)
       })
       expect(read, JSON.stringify(filter)).toBeLessThan(size / 50)
     }

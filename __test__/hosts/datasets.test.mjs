@@ -188,18 +188,36 @@ describe.each(GENERATIONS)('on dsh %s', (generation) => {
       await remote().exportCancel(handle)
     })
 
-    test('counts among the eight while it streams, and not once its reader has left', async () => {
-      const start = () => remote().exportStart(request)
-      const handles = await Promise.all(Array.from({ length: 7 }, start))
-      await host.run(async (ctx, asked) => {
-        globalThis.chunks = ctx.localFeedback.export(asked, new AbortController().signal)
-        await globalThis.chunks.next()
-      }, request)
-      await expect(start()).rejects.toThrow('already running')
+    /** Each reads one chunk of the stream, and gives the way to leave it. */
+    const readers = {
+      async 'in the host'() {
+        await host.run(async (ctx, asked) => {
+          globalThis.chunks = ctx.localFeedback.export(asked, new AbortController().signal)
+          await globalThis.chunks.next()
+        }, request)
+        return () => host.run(() => globalThis.chunks.return())
+      },
+      // The file is larger than the sockets' buffers, so the export cannot end by itself.
+      async 'over the WebSocket'() {
+        const chunks = host.remote.stream('localFeedback/export', request, 1)
+        await chunks.next()
+        return () => chunks.return()
+      },
+    }
 
-      await host.run(() => globalThis.chunks.return())
+    test.each({ 0.1: ['in the host'], 0.2: Object.keys(readers) }[generation])(
+      'counts among the eight while it streams %s, and not once its reader has left',
+      async (where) => {
+        const start = () => remote().exportStart(request)
+        const handles = await Promise.all(Array.from({ length: 7 }, start))
+        const leave = await readers[where]()
+        await expect(start()).rejects.toThrow('already running')
 
-      for (const handle of [await start(), ...handles]) await remote().exportCancel(handle)
-    })
+        await leave()
+
+        await expect.poll(async () => handles.push(await start())).toBe(8)
+        for (const handle of handles) await remote().exportCancel(handle)
+      },
+    )
   })
 })

@@ -48,13 +48,16 @@ export class RemoteClient {
     return unwrap(await this.send(method, request))
   }
 
-  /** The items of a streaming method, on a WebSocket of its own. dsh 0.2 only. */
-  async *stream(endpoint, request) {
+  /**
+   * The items of a streaming method, on a WebSocket of its own. dsh 0.2 only.
+   * @param {number} [highWaterMark] With more items than this unread, the socket stops reading.
+   */
+  async *stream(endpoint, request, highWaterMark) {
     const socket = new WebSocket(`${this.origin}/api/remote.mux`, { headers: { cookie: this.cookie } })
     try {
       await once(socket, 'open')
       socket.send(JSON.stringify({ type: 'open', streamId: '1', endpoint, payload: { args: { request } } }))
-      for await (const [data] of on(socket, 'message', { close: ['close'] })) {
+      for await (const [data] of on(socket, 'message', { close: ['close'], highWaterMark })) {
         const { type, value, error } = JSON.parse(data)
         if (type === 'end') return
         yield unwrap({ ok: type === 'item', value, error })
