@@ -31,7 +31,7 @@ function summary({ text, report }) {
   return { rows, leftOut: Object.fromEntries(leftOut) }
 }
 
-describe.each([0, 4])('from a log of format %i', (format) => {
+describe.each([0, 2, 3, 4])('from a log of format %i', (format) => {
   const newLog = () => new SessionLog({ id: 's', format })
 
   async function withToolTurn(rating = 'positive') {
@@ -105,7 +105,7 @@ describe.each([0, 4])('from a log of format %i', (format) => {
     const [home, log] = [ratedHome(), newLog()]
     log.instruct('Old.')
     const surfaceOp = { op: 'replace', startSeq: 0, endSeq: 0 }
-    if (log.format === 0) log.instruct(undefined)
+    if (log.format < 3) log.instruct(undefined)
     else log.append('system/message', { message: { id: 'blank', content: [] } }, { surfaceOp })
     await home.rate(log, log.ask('One?').answer('1'), 'positive')
 

@@ -1,4 +1,4 @@
-/** Builds the events of a conversation for `writeLog`: format 0 is dsh 0.1's, and format 4 is 0.2's. */
+/** Builds the events of a conversation for `writeLog`, in any format that it writes. */
 
 const blocks = (content) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content)
 
@@ -7,7 +7,7 @@ export class SessionLog {
   events = []
   #turn = 0
 
-  /** @param {{ id: string, createdAt?: number, cwd?: string, format?: 0 | 4 }} session */
+  /** @param {{ id: string, createdAt?: number, cwd?: string, format?: 0 | 2 | 3 | 4 }} session */
   constructor({ id, createdAt = 1, cwd = '/project', format = 4 }) {
     this.id = id
     this.format = format
@@ -22,7 +22,7 @@ export class SessionLog {
 
   /** Sets the system prompt and the tool definitions from here on. */
   instruct(system, tools) {
-    if (this.format === 0) return this.append('request/header', { header: { system, tools } })
+    if (this.format < 3) return this.append('request/header', { header: { system, tools } })
     this.#message('system/message', { role: 'system', content: blocks(system) })
     return this.append('request/header', { header: { tools } })
   }
@@ -61,7 +61,7 @@ export class SessionLog {
     const result = { toolCallId, content: blocks(content) }
     return this.#message(
       'tool/result',
-      this.format === 0
+      this.format < 4
         ? { role: 'user', content: [{ type: 'tool-result', ...result }] }
         : { role: 'tool', ...result },
     )

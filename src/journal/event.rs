@@ -61,7 +61,7 @@ struct Source<'a> {
 /// What the model is given beside the messages, from here on.
 #[derive(Deserialize)]
 pub struct Request<'a> {
-    /// Format 0 only; later formats log the system prompt as a message.
+    /// Up to format 2; later formats log the system prompt as a message.
     #[serde(borrow)]
     pub system: Option<&'a RawValue>,
     pub tools: Option<&'a RawValue>,

@@ -78,7 +78,7 @@ impl Header {
             let header: HeaderLine = serde_json::from_slice(line)?;
             let known = header.r#type == "session"
                 && header.version == format.version
-                && header.is_seeded.is_some() == (format.version == 4);
+                && header.is_seeded.is_some() == (format.version >= 2);
             match lifecycle.replace(serde_json::from_slice::<Lifecycle>(line)?) {
                 None if known => Ok(()),
                 _ => Err(Unreadable::Format),

@@ -100,13 +100,18 @@ fn is_known(kind: &str, format: u32) -> bool {
         | "tool-workflow/run-end" | "tool-workflow/run-start" | "tool/call" | "tool/result" | "turn/end"
         | "turn/start" | "user/message" | "web/deepseek-search-llm-request" => true,
 
-        "assistant/chunk" | "tool/code-dispatch" | "tool/code-dispatch-start" => format == 0,
+        "assistant/chunk" => format == 0,
 
-        "assistant/attempt" | "deliverables/presented" | "developer/message" | "feedback/message-delete"
-        | "feedback/message-put" | "image/offload" | "job/registered" | "job/settled" | "model/selection"
-        | "session-log-deepseek/delivery-accepted" | "subagent/catalog" | "subagent/model-selection-policy"
-        | "system/message" | "tool/ptc-dispatch" | "tool/ptc-dispatch-start" | "working-directory/change"
-        | "workspace/changes" => format == 4,
+        "tool/code-dispatch" | "tool/code-dispatch-start" => format <= 2,
+
+        "assistant/attempt" | "feedback/message-delete" | "feedback/message-put" | "model/selection"
+        | "session-log-deepseek/delivery-accepted" | "subagent/model-selection-policy" => format >= 2,
+
+        "deliverables/presented" | "subagent/catalog" | "system/message" | "tool/ptc-dispatch"
+        | "tool/ptc-dispatch-start" => format >= 3,
+
+        "developer/message" | "image/offload" | "job/registered" | "job/settled"
+        | "working-directory/change" | "workspace/changes" => format >= 4,
 
         _ => format == 0 && is_chunk_run(kind),
     }

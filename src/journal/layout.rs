@@ -56,7 +56,7 @@ impl Folder {
     }
 
     pub(super) fn reads(&self, format: Format) -> bool {
-        matches!(format.version, 0 | 4)
+        matches!(format.version, 0 | 2..=4)
             && self
                 .host
                 .is_none_or(|host| format.compressed == host.compressed && format.version <= host.version)

@@ -69,7 +69,7 @@ pub struct Transcript {
     answers: HashMap<Id, usize>,
     awaited: HashSet<Id>,
     turn: usize,
-    /// Format 0 has the system prompt in the request's header. Later formats log each as a message,
+    /// Up to format 2 the system prompt is in the request's header. Later formats log each as a message,
     /// with its `seq` here, and the last that is not empty holds.
     header_system: Option<Arc<str>>,
     systems: Vec<(Option<u64>, Arc<str>)>,
@@ -195,7 +195,7 @@ impl Transcript {
             ..Entry::default()
         };
         for block in &message.content {
-            // Format 0 wraps a tool's output in a block of its own.
+            // Up to format 3, a tool's output is wrapped in a block of its own.
             for inner in entry.add(block)? {
                 if !entry.add(inner)?.is_empty() {
                     entry.unsupported = Some("nested tool-result".into());
