@@ -29,12 +29,12 @@ async function install(store, database) {
 
 /**
  * Calls `use` with one idle host for each set-up, and removes them afterwards.
- * @param {{ stock?: boolean, store?: string }[]} setups `store` is a database to start from.
+ * @param {{ generation?: string, stock?: boolean, store?: string }[]} setups `store` is a database to start from.
  */
-export async function withHosts(generation, setups, use) {
+export async function withHosts(usualGeneration, setups, use) {
   const [homes, hosts] = [[], []]
   try {
-    for (const { stock, store } of setups) {
+    for (const { generation = usualGeneration, stock, store } of setups) {
       const home = await Home.create(generation, { stock })
       homes.push(home)
       if (store) await install(store, home.database)

@@ -1,12 +1,13 @@
 /** Runs the chosen sections. docs/performance.md has the options and the method. */
 import { availableParallelism, cpus, loadavg, type } from 'node:os'
 import { parseArgs } from 'node:util'
-import { GENERATIONS } from '../scripts/harness/index.mjs'
+import { GENERATIONS, WEB_GENERATIONS } from '../scripts/harness/index.mjs'
 import { figure, missed, progress } from './report.mjs'
 import { timed } from './sampling.mjs'
 import { cold } from './sections/cold.mjs'
 import { crowd } from './sections/crowd.mjs'
 import { datasets } from './sections/datasets.mjs'
+import { generations } from './sections/generations.mjs'
 import { live } from './sections/live.mjs'
 import { memory } from './sections/memory.mjs'
 import { page } from './sections/page.mjs'
@@ -17,7 +18,7 @@ import { small } from './sections/small.mjs'
 import { start } from './sections/start.mjs'
 
 const ON_EACH_HOST = { live, small, cold, crowd, start, memory, scaling, datasets }
-const ON_NEWEST_HOST = { sidecar, queries, page }
+const ON_NEWEST_HOST = { generations, sidecar, queries, page }
 const SECTIONS = { ...ON_EACH_HOST, ...ON_NEWEST_HOST }
 
 /** The comma-separated choices of an option, or all of them. */
@@ -33,7 +34,9 @@ const { only, host, quick } = parseArgs({
   options: { only: { type: 'string' }, host: { type: 'string' }, quick: { type: 'boolean' } },
 }).values
 const names = chosen('only', only, Object.keys(SECTIONS))
-const generations = chosen('host', host, GENERATIONS).toSorted().toReversed()
+const hosts = chosen('host', host ?? String(WEB_GENERATIONS), GENERATIONS)
+  .toSorted()
+  .toReversed()
 /** A section's sample count or size: the second under `--quick`. */
 const size = (full, reduced) => (quick ? reduced : full)
 
@@ -43,7 +46,7 @@ console.log(
 )
 
 for (const name of names) {
-  for (const generation of name in ON_EACH_HOST ? generations : generations.slice(0, 1)) {
+  for (const generation of name in ON_EACH_HOST ? hosts : hosts.slice(0, 1)) {
     const { ms } = await timed(() => SECTIONS[name]({ generation, size }))
     progress(`${name} on dsh ${generation} took ${Math.round(ms / 1000)} s`)
   }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { runCommand } from '../../scripts/seed.mjs'
-import { GENERATIONS, openTab, sendPrompt, unwrap } from '../support/hosts.mjs'
+import { WEB_GENERATIONS, openTab, sendPrompt, unwrap } from '../support/hosts.mjs'
 import {
   actionsOf,
   appForSuite,
@@ -16,7 +16,7 @@ import {
   textOf,
 } from './app.mjs'
 
-describe.each(GENERATIONS)('the controls under an answer on dsh %s', (generation) => {
+describe.each(WEB_GENERATIONS)('the controls under an answer on dsh %s', (generation) => {
   const app = appForSuite(generation)
 
   /** A page that shows a conversation of one answer, rated with `opinion`. */

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { runCommand, seedRatings } from '../../scripts/seed.mjs'
-import { GENERATIONS } from '../support/hosts.mjs'
+import { WEB_GENERATIONS } from '../support/hosts.mjs'
 import {
   actionsOf,
   appForSuite,
@@ -25,7 +25,7 @@ const rowsOf = (ratings) => ratings.locator('li.lf-row')
 const questionsOf = (ratings) => () => ratings.locator('.lf-question').allInnerTexts()
 const choose = (ratings, name, label) => ratings.getByRole('combobox', { name }).selectOption({ label })
 
-describe.each(GENERATIONS)('the Ratings page on dsh %s', (generation) => {
+describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
   const app = appForSuite(generation)
 
   /** Opens the page, narrowed to one conversation. */

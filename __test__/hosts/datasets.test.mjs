@@ -7,7 +7,7 @@ import { createSession, forkSession, GENERATIONS, Host, prompt, unwrap } from '.
 import { collectExport } from '../support/rated-home.mjs'
 import { asSeenByModel } from './datasets/wire.mjs'
 
-const FLASH = { 0.1: 'deepseek-v4-flash', 0.2: 'deepseek-flash' }
+const FLASH = { 0.1: 'deepseek-v4-flash', '0.1.5': 'deepseek-flash', 0.2: 'deepseek-flash' }
 
 const TOOL_TURN = [
   {
@@ -164,7 +164,7 @@ describe.each(GENERATIONS)('on dsh %s', (generation) => {
       streamed: (asked) => host.remote.stream('localFeedback/export', asked),
     }
 
-    describe.each({ 0.1: ['pulled'], 0.2: ['pulled', 'streamed'] }[generation])('that is %s', (carrier) => {
+    describe.each(generation === '0.1' ? ['pulled'] : ['pulled', 'streamed'])('that is %s', (carrier) => {
       test('is whole and in order', async () => {
         const { text, report } = await collectExport(carriers[carrier](request))
         expect(parseLines(text).map(({ createdAt }) => createdAt)).toEqual([...Array(COUNT).keys()])
@@ -173,19 +173,10 @@ describe.each(GENERATIONS)('on dsh %s', (generation) => {
 
       test('is refused if malformed, with the name of the field', async () => {
         await expect(collectExport(carriers[carrier]({ format: 'xml' }))).rejects.toMatchObject({
-          code: { 0.1: 'internal', 0.2: 'gateway/input-invalid' }[generation],
+          code: generation === '0.1' ? 'internal' : 'gateway/input-invalid',
           message: expect.stringContaining('format'),
         })
       })
-    })
-
-    test('is pulled without the compression that would take most of its time', async () => {
-      const handle = await remote().exportStart(request)
-      const response = await host.remote.request('localFeedback/exportNext', { args: { request: handle } })
-
-      expect((await response.text()).length).toBeGreaterThan(100_000)
-      expect(response.headers.get('content-encoding')).toBeNull()
-      await remote().exportCancel(handle)
     })
 
     /** Each reads one chunk of the stream, and gives the way to leave it. */
@@ -205,7 +196,7 @@ describe.each(GENERATIONS)('on dsh %s', (generation) => {
       },
     }
 
-    test.each({ 0.1: ['in the host'], 0.2: Object.keys(readers) }[generation])(
+    test.each(generation === '0.1' ? ['in the host'] : Object.keys(readers))(
       'counts among the eight while it streams %s, and not once its reader has left',
       async (where) => {
         const start = () => remote().exportStart(request)

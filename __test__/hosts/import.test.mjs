@@ -52,7 +52,10 @@ test.each(GENERATIONS)(
 describe.each([
   ['0.1', '0.1'],
   ['0.2', '0.2'],
+  ['0.1.5', '0.1.5'],
+  ['0.1', '0.1.5'],
   ['0.1', '0.2'],
+  ['0.1.5', '0.2'],
 ])('a home of stock dsh %s, opened by dsh %s,', (writer, opener) => {
   test.each([true, false])(
     'lists the same from the first call, and is not changed (directRead: %s)',
@@ -73,6 +76,7 @@ describe.each([
 
 test.each([
   ['0.1', true],
+  ['0.1.5', true],
   ['0.2', true],
   ['0.2', false],
 ])(

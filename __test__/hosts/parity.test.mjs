@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { beforeAll, describe, expect, test } from 'vitest'
 import { GENERATIONS, hostForTest, readLog, unwrap, writeSession } from '../support/hosts.mjs'
+import { checksRequests } from './parity/client.mjs'
 import { transcriptOf } from './parity/scenario.mjs'
 
 const SEED = process.env.PARITY_SEED ?? 'parity'
@@ -22,11 +23,11 @@ describe.each(GENERATIONS)('dsh %s', (generation) => {
 
     test('the seeded run has over 1,000 requests, and meets every outcome and every kind of session', () => {
       expect(stock.length).toBeGreaterThan(1000)
+      const common = ['ok', 'session-not-found', ...(checksRequests(generation) ? ['fault'] : [])]
       expect(new Set(stock.map(outcome))).toEqual(
         new Set([
-          ...['ok', 'fault', 'session-not-found'].map((code) => `list ${code}`),
-          ...['ok', 'fault', 'session-not-found', 'version-conflict'].map((code) => `delete ${code}`),
-          ...['ok', 'fault', 'session-not-found', 'version-conflict'].map((code) => `put ${code}`),
+          ...common.map((code) => `list ${code}`),
+          ...[...common, 'version-conflict'].flatMap((code) => [`delete ${code}`, `put ${code}`]),
           ...['target-not-found', 'note-blank', 'note-too-large'].map((code) => `put ${code}`),
         ]),
       )
@@ -75,14 +76,14 @@ describe.each(GENERATIONS)('dsh %s', (generation) => {
 
     test('the message for a malformed request names the field', async () => {
       const { stock, ours } = await compare(async ({ put }) => (await put({ rating: 'meh' })).error)
-      expect(ours.code).toBe(stock.code)
       expect(ours.message).toContain('rating')
-      expect(stock.message).not.toContain('rating')
+      expect(stock?.code).toBe(checksRequests(generation) ? ours.code : undefined)
+      expect(stock?.message ?? '').not.toContain('rating')
     })
 
     test('an empty session id is a missing session, never a fault', async () => {
       const { stock, ours } = await compare(({ put }) => put({ sessionId: '' }))
-      expect(stock.ok).toBe(onlyOn('0.2', false, true))
+      expect(stock.ok).toBe(onlyOn('0.1', true, false))
       expect(unwrap(ours).error).toEqual({ code: 'session-not-found', sessionId: '' })
     })
 

@@ -180,11 +180,11 @@ describe.each(GENERATIONS)('dsh %s', (generation) => {
     await host.stop()
     const before = await filesIn(host.home)
 
-    await host.home.plugin('add', (await packTarball()).path)
+    await host.home.plugin(['add', (await packTarball()).path])
     await host.boot()
     unwrap(await like(host, target))
     await host.stop()
-    await host.home.plugin('remove', 'dsh-local-feedback')
+    await host.home.plugin(['remove', 'dsh-local-feedback'])
 
     expect((await filesIn(host.home)).filter((path) => !before.includes(path))).toEqual([host.home.database])
     await host.boot()

@@ -45,6 +45,34 @@ async function expectToWorkThroughHost(host, { sessionId, messageIds: [messageId
 }
 
 describe.each(GENERATIONS)('dsh %s', (generation) => {
+  test('a missing session is told from a failed read, whatever words the host’s error has', async () => {
+    const host = await hostForTest(generation, { config: { directRead: false } })
+    const { sessionId, messageIds } = await writeSession(host)
+    // Each now fails in the other's words. `stat` has found the session by the time that it goes missing.
+    await host.run((ctx, stored) => {
+      const backend = Object.getPrototypeOf(ctx.sessionPersistence)
+      const { stat } = backend
+      if (stat) {
+        backend.stat = async function (id) {
+          return { header: { ...(await stat.call(this, stored)).header, id } }
+        }
+      }
+      for (const name of stat ? ['open'] : ['inspect', 'readFrom']) {
+        const original = backend[name]
+        backend[name] = async function (id, ...rest) {
+          if (id === stored) throw new Error(`session "${id}" not found`)
+          return original.call(this, id, ...rest).catch((error) => {
+            throw Object.assign(error, { message: 'something went wrong' })
+          })
+        }
+      }
+    }, sessionId)
+    const like = { messageId: messageIds[0], rating: 'positive', ifVersion: null }
+
+    expect((await host.feedback.put({ ...like, sessionId: 'absent' })).error.code).toBe('session-not-found')
+    await expect(host.feedback.put({ ...like, sessionId })).rejects.toThrow('not found')
+  })
+
   test('a log or a back end that the reader does not know is served through the host', async () => {
     const host = await hostForTest(generation)
 

@@ -44,7 +44,9 @@ describe.each([
   describe.each([
     ['0.1', '0.1'],
     ['0.2', '0.2'],
+    ['0.1.5', '0.1.5'],
     ['0.1', '0.2'],
+    ['0.1.5', '0.2'],
   ])('written by dsh %s and opened by dsh %s', (writer, opener) => {
     const take = (options) => takeLog(hosts[writer], { turns: shortTurns(3), ...options })
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import {
   browserForTest,
   createSession,
-  GENERATIONS,
+  WEB_GENERATIONS,
   hostForTest,
   isLive,
   openApp,
@@ -30,7 +30,7 @@ const likeWithNote = {
   },
 }
 
-describe.each(GENERATIONS)('dsh %s', (generation) => {
+describe.each(WEB_GENERATIONS)('dsh %s', (generation) => {
   test('a rating made with the stock thumbs is ours, shows after a restart, and can be removed', async () => {
     const host = await hostForTest(generation, { config: { controls: false } })
     const { page, outsideRequests } = await openApp(await browserForTest(), host)

@@ -12,10 +12,10 @@ export async function cold({ generation, size }) {
   const log = await seededLog(generation, 10)
   const sessionCount = size(1000, 200)
   // Stock on 0.1 opens every log for each call.
-  const [rounds, times] = { 0.2: [size(15, 5), 10], 0.1: [size(5, 2), 1] }[generation]
+  const [rounds, times] = generation === '0.1' ? [size(5, 2), 1] : [size(15, 5), 10]
   const layouts = [
-    { workspaces: 1, goal: { 0.2: 2, 0.1: 100 }[generation] },
-    { workspaces: 50, goal: { 0.2: 10, 0.1: 100 }[generation] },
+    { workspaces: 1, goal: generation === '0.1' ? 100 : 2 },
+    { workspaces: 50, goal: generation === '0.1' ? 100 : 10 },
   ]
 
   await withStockAndOurs(generation, async (hosts) => {

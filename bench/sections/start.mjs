@@ -44,7 +44,7 @@ export async function start({ generation, size }) {
 
     const table = new Comparison('A new process', hosts)
     const floor = median(await repeat(5, () => floors.decode([log.path])))
-    const terms = { goal: { 0.2: 4, 0.1: 20 }[generation], floor }
+    const terms = { goal: generation === '0.1' ? 20 : 4, floor }
     const boots = { stock: [], ours: [] }
     for (const [transport, run] of Object.entries(TRANSPORTS)) {
       const runs = await interleave(rounds, hosts, async (host, round, side) => {

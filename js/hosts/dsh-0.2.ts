@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 
 import type { SessionEvent, SessionHeader } from '../host'
 import { has, type Context } from './harness'
-import { orAbsent, type Storage } from './storage'
+import type { Storage } from './storage'
 
 /** How long after its unloading a session's last write is waited for. */
 const UNLOAD_WINDOW_MS = 2000
@@ -26,6 +26,7 @@ interface Persistence {
   open(id: string, access: 'read'): Promise<Handle>
 }
 
+/** dsh 0.1.5 has this storage too. */
 export function storageOf02(persistence: unknown, ctx: Context): Storage | undefined {
   if (!has<Persistence>(persistence, 'stat', 'list', 'open')) return undefined
 
@@ -38,11 +39,15 @@ export function storageOf02(persistence: unknown, ctx: Context): Storage | undef
   })
 
   const loadNow: Storage['load'] = async (id) => {
-    const handle = await persistence.open(id, 'read')
+    let handle: Handle | undefined
     try {
+      handle = await persistence.open(id, 'read')
       return { header: handle.header, events: (await handle.read()).events }
+    } catch (error) {
+      if ((error as Error | undefined)?.name === 'SessionPersistenceNotFoundError') return undefined
+      throw error
     } finally {
-      await handle.close()
+      await handle?.close()
     }
   }
 
@@ -52,7 +57,7 @@ export function storageOf02(persistence: unknown, ctx: Context): Storage | undef
       (last = unloading.get(id)) && performance.now() < last.until;
       await delay(UNLOAD_POLL_MS)
     ) {
-      const stored = await orAbsent(id, loadNow(id))
+      const stored = await loadNow(id)
       // With no writer left it is absent for good; one that is still being written exists already.
       if (!stored || stored.events.length >= last.events) return void unloading.delete(id)
     }

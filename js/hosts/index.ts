@@ -8,7 +8,6 @@ import { storageOf02 } from './dsh-0.2'
 import { identity, select } from './events'
 import { has, type Context, type Sessions } from './harness'
 import { findSidecar } from './sidecar'
-import { orAbsent } from './storage'
 
 export const HOST_SERVICES = ['sessions', 'sessionPersistence']
 
@@ -33,6 +32,11 @@ function logFolder(persistence: unknown): LogFolder | undefined {
     : undefined
 }
 
+/** No session has an id that is too long for a folder's name. */
+function unlessImpossible(error: unknown): undefined {
+  if ((error as NodeJS.ErrnoException | undefined)?.code !== 'ENAMETOOLONG') throw error
+}
+
 export function adapt(ctx: Context, directRead: boolean): Host {
   const [sessions, persistence] = HOST_SERVICES.map((service) => ctx.get(service))
   const storage = storageOf02(persistence, ctx) ?? storageOf01(persistence)
@@ -47,7 +51,7 @@ export function adapt(ctx: Context, directRead: boolean): Host {
     async locate({ sessionId, liveOnly }) {
       const live = sessions.get(sessionId)
       if (live) return { header: identity(live.header), live: true }
-      const stored = liveOnly ? null : await orAbsent(sessionId, stat(sessionId))
+      const stored = liveOnly ? null : await stat(sessionId).catch(unlessImpossible)
       if (!stored) return null
       const loaded = sessions.get(sessionId)
       return {
@@ -64,8 +68,8 @@ export function adapt(ctx: Context, directRead: boolean): Host {
     },
 
     async read(request) {
-      const stored = await orAbsent(request.sessionId, load(request.sessionId))
-      return stored && select(stored.header, stored.events, request)
+      const stored = await load(request.sessionId).catch(unlessImpossible)
+      return stored ? select(stored.header, stored.events, request) : null
     },
   }
 }

@@ -7,10 +7,10 @@ import { installRelease } from './releases.mjs'
 import { packTarball } from './tarball.mjs'
 import { toolEnvironment } from './tools.mjs'
 
-async function runPluginCommand(generation, homePath, args) {
+async function runPluginCommand(generation, homePath, args, profile = 'web') {
   const { command } = await installRelease(generation)
   const env = { ...(await toolEnvironment()), DSH_HOME: homePath, DSH_TELEMETRY_DISABLED: '1' }
-  return execa(command, ['plugin', '--profile', 'web', ...args], { cwd: homePath, env, extendEnv: false })
+  return execa(command, ['plugin', '--profile', profile, ...args], { cwd: homePath, env, extendEnv: false })
 }
 
 /** A home with our tarball installed, kept for copying, which is much quicker than installing again. */
@@ -49,9 +49,34 @@ export class Home {
     this.installedPackage = join(this.profile, 'node_modules/dsh-local-feedback')
   }
 
-  /** Runs `dsh plugin --profile web ...args` on this home. */
-  plugin(...args) {
-    return runPluginCommand(this.generation, this.path, args)
+  /** Runs `dsh plugin ...args` on a profile of this home. */
+  plugin(args, profile) {
+    return runPluginCommand(this.generation, this.path, args, profile)
+  }
+
+  /** The environment of a dsh on this home, which can reach no model but `model` and has no telemetry. */
+  async environment(model) {
+    return {
+      ...(await toolEnvironment()),
+      HOME: this.scratch,
+      TMPDIR: this.scratch,
+      DSH_HOME: this.path,
+      DEEPSEEK_BASE_URL: model.url,
+      DEEPSEEK_API_KEY: 'not-a-key',
+      DSH_TELEMETRY_DISABLED: '1',
+    }
+  }
+
+  /** Runs one task in the headless profile. */
+  async headless(model, ...args) {
+    const { command } = await installRelease(this.generation)
+    const options = {
+      cwd: this.workspace,
+      env: await this.environment(model),
+      extendEnv: false,
+      stdin: 'ignore',
+    }
+    return execa(command, ['--profile', 'headless', ...args], options)
   }
 
   /** Replaces the user's own patch file, which a running host reloads. */

@@ -10,11 +10,29 @@ import { startModel } from './model.mjs'
 import { installRelease } from './releases.mjs'
 import { RemoteClient } from './remote.mjs'
 import { Replies } from './replies.mjs'
-import { toolEnvironment } from './tools.mjs'
 
 const BOOT_TIMEOUT_MS = 90_000
 
 const inHost = (file) => join(import.meta.dirname, 'in-host', file)
+
+/** The wheels leave out parts that the npm releases have. These plugins and patches make up for them. */
+function wheelRepairs(generation, home) {
+  if (generation === '0.2') {
+    return {
+      plugins: [inHost('workspace-shim.mjs')],
+      patches: [{ id: 'workspace-controller', disabled: true }],
+    }
+  }
+  if (generation === '0.1.5') {
+    const roots = [{ path: join(home.scratch, 'presets'), trust: 'system' }]
+    const patches = [
+      { id: 'session-title-llm', disabled: true },
+      { id: 'agent-presets', config: { default: 'standard', includeShippedRoot: false, roots } },
+    ]
+    return { plugins: [inHost('presets-shim.mjs')], patches }
+  }
+  return { plugins: [], patches: [] }
+}
 
 /**
  * @typedef {object} BootOptions
@@ -156,11 +174,11 @@ export class Host {
 
   async #patches() {
     const { config, patches = [], plugins = [], plainLogs } = this.#options
-    const shimmed = this.generation === '0.2'
-    const inserted = [inHost('probe.mjs'), ...(shimmed ? [inHost('workspace-shim.mjs')] : []), ...plugins]
+    const repairs = wheelRepairs(this.generation, this.home)
+    const inserted = [inHost('probe.mjs'), ...repairs.plugins, ...plugins]
     return [
       { insert: await Promise.all(inserted.map((path) => this.#pluginRow(path))) },
-      shimmed && { id: 'workspace-controller', disabled: true },
+      ...repairs.patches,
       plainLogs && {
         id: 'session-persistence-jsonl',
         config: { root: this.home.sessions, compression: 'none' },
@@ -172,18 +190,11 @@ export class Host {
 
   async #environment() {
     const { collector, env } = this.#options
-    return {
-      ...(await toolEnvironment()),
-      HOME: this.home.scratch,
-      TMPDIR: this.home.scratch,
-      DSH_HOME: this.home.path,
-      DEEPSEEK_BASE_URL: this.model.url,
-      DEEPSEEK_API_KEY: 'not-a-key',
-      ...(collector
-        ? { DSH_TELEMETRY_OTLP_URL: `${collector.url}/v1/logs` }
-        : { DSH_TELEMETRY_DISABLED: '1' }),
-      ...env,
+    const telemetry = collector && {
+      DSH_TELEMETRY_DISABLED: undefined,
+      DSH_TELEMETRY_OTLP_URL: `${collector.url}/v1/logs`,
     }
+    return { ...(await this.home.environment(this.model)), ...telemetry, ...env }
   }
 
   #printed(text) {

@@ -8,7 +8,7 @@ import { serveOnLoopback } from './loopback.mjs'
  * @property {{ name: string, input: object, id?: string }[]} [toolCalls]
  */
 
-/** dsh 0.1 speaks the OpenAI chat format. */
+/** dsh 0.1.0 and 0.1.5 speak the OpenAI chat format. */
 function* chatCompletionEvents({ text, reasoning, toolCalls }, model) {
   const chunk = (delta, finish = null, rest = {}) =>
     `data: ${JSON.stringify({ model, choices: [{ index: 0, delta, finish_reason: finish }], ...rest })}`
@@ -56,7 +56,7 @@ function* messagesEvents({ text, reasoning, toolCalls }, model) {
 }
 
 /**
- * A model server for both hosts. Each step of a turn takes the next reply queued with `script`, else
+ * A model server for every host. Each step of a turn takes the next reply queued with `script`, else
  * `fallback`'s. Requests for a session title get `title`'s answer and take nothing from the queue.
  * @param {{ fallback?: (body: object) => Reply, title?: (body: object) => string }} [options]
  */

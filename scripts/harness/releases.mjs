@@ -5,7 +5,19 @@ import which from 'which'
 import { cached } from './cache.mjs'
 import { toolEnvironment } from './tools.mjs'
 
-/** @typedef {'0.1' | '0.2'} Generation */
+/** @typedef {'0.1' | '0.1.5' | '0.2'} Generation */
+
+const wheel = (name, version) => ({
+  name,
+  command: 'bin/dsh',
+  async install(folder) {
+    if (!(await which('python3', { nothrow: true }))) {
+      throw new Error(`${name} is installed from its Python wheel: install Python 3 with venv and pip.`)
+    }
+    await execa('python3', ['-m', 'venv', folder])
+    await execa(join(folder, 'bin/pip'), ['install', `deepseek-harness-runtime-bin==${version}`])
+  },
+})
 
 const releases = {
   0.1: {
@@ -16,21 +28,15 @@ const releases = {
       await execa('pnpm', ['install'], { cwd: folder, env: await toolEnvironment(), extendEnv: false })
     },
   },
-  0.2: {
-    name: 'dsh-0.2.1-rc.2',
-    command: 'bin/dsh',
-    async install(folder) {
-      if (!(await which('python3', { nothrow: true }))) {
-        throw new Error('dsh 0.2 is installed from its Python wheel: install Python 3 with venv and pip.')
-      }
-      await execa('python3', ['-m', 'venv', folder])
-      await execa(join(folder, 'bin/pip'), ['install', 'deepseek-harness-runtime-bin==0.2.1rc2'])
-    },
-  },
+  '0.1.5': wheel('dsh-0.1.5-rc.1', '0.1.5rc1'),
+  0.2: wheel('dsh-0.2.1-rc.2', '0.2.1rc2'),
 }
 
 /** @type {Generation[]} */
 export const GENERATIONS = Object.keys(releases)
+
+/** The hosts with a web app that loads. The 0.1.5 wheel's does not, with or without this plugin. */
+export const WEB_GENERATIONS = GENERATIONS.filter((generation) => generation !== '0.1.5')
 
 /**
  * Installs a dsh release into the cache, once.
@@ -39,7 +45,7 @@ export const GENERATIONS = Object.keys(releases)
  */
 export async function installRelease(generation) {
   if (!GENERATIONS.includes(generation)) {
-    throw new RangeError(`The host must be ${GENERATIONS.join(' or ')}, not ${generation}.`)
+    throw new RangeError(`The host must be one of ${GENERATIONS.join(', ')}, not ${generation}.`)
   }
   const { name, command, install } = releases[generation]
   const folder = await cached(name, (empty) => {

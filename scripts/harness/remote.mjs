@@ -49,7 +49,7 @@ export class RemoteClient {
   }
 
   /**
-   * The items of a streaming method, on a WebSocket of its own. dsh 0.2 only.
+   * The items of a streaming method, on a WebSocket of its own. Not on dsh 0.1.0.
    * @param {number} [highWaterMark] With more items than this unread, the socket stops reading.
    */
   async *stream(endpoint, request, highWaterMark) {

@@ -29,19 +29,19 @@ function fromAnthropic({ role, content }) {
   )
 }
 
-/** One request with its reply. dsh 0.1 sends OpenAI's layout already, and dsh 0.2 sends Anthropic's. */
-export function asSeenByModel(generation, { body, reply }) {
-  const answer = assistantMessage(reply)
-  if (generation === '0.1') return { messages: [...body.messages, answer], tools: body.tools }
+const anthropicAsOpenAi = ({ system, messages, tools }) => ({
+  messages: [{ role: 'system', content: system }, ...messages.flatMap(fromAnthropic)],
+  tools: tools.map(({ name, description, input_schema: parameters }) => ({
+    type: 'function',
+    function: { name, description, parameters },
+  })),
+})
 
+/** One request with its reply. dsh 0.2 sends Anthropic's layout, and earlier hosts OpenAI's. */
+export function asSeenByModel(generation, { body, reply }) {
+  const { messages, tools } = generation === '0.2' ? anthropicAsOpenAi(body) : body
   // Some models are sent a changed system prompt inside the history. A row has only the one in force.
-  const sent = [{ role: 'system', content: body.system }, ...body.messages.flatMap(fromAnthropic)]
   const isSystem = ({ role }) => role === 'system'
-  return {
-    messages: [sent.findLast(isSystem), ...sent.filter((message) => !isSystem(message)), answer],
-    tools: body.tools.map(({ name, description, input_schema: parameters }) => ({
-      type: 'function',
-      function: { name, description, parameters },
-    })),
-  }
+  const history = messages.filter((message) => !isSystem(message))
+  return { messages: [messages.findLast(isSystem), ...history, assistantMessage(reply)], tools }
 }

@@ -56,6 +56,9 @@ const MALFORMED = {
   delete: [...BAD_TARGETS, { ifVersion: null }],
 }
 
+/** Stock 0.1.5 stores a malformed put, after which every call on that session fails. */
+export const checksRequests = (generation) => generation !== '0.1.5'
+
 /**
  * Sends seeded requests, good and bad, and keeps a transcript in which nothing random is left.
  * Its choices depend only on the seed and on earlier answers, so equal services give equal transcripts.
@@ -80,6 +83,7 @@ export class Client {
     const method = random.pick(['list', 'list', 'put', 'put', 'put', 'put', 'put', 'put', 'delete', 'delete'])
     const request = this.#wellFormed(method, session)
     if (random.chance(3)) request.unknownField = true
+    if (!checksRequests(this.#host.generation)) return this.send(session, method, request)
     if (random.chance(6)) Object.assign(request, random.pick(MALFORMED[method]))
     await this.send(session, method, random.chance(1) ? random.pick([null, 'text', []]) : request)
   }
@@ -113,12 +117,14 @@ export class Client {
   #opinion() {
     const random = this.#random
     const notes = random.chance(20) ? BAD_NOTES : GOOD_NOTES
+    const { generation } = this.#host
     // Stock 0.1 drops a category and we keep it.
-    const hasCategory = random.chance(30) && this.#host.generation === '0.2'
+    const hasCategory = random.chance(30) && generation !== '0.1'
+    const wrong = checksRequests(generation) ? ['no-such-category'] : []
     return {
       rating: random.pick(['positive', 'negative']),
       note: random.chance(60) ? random.pick(notes) : undefined,
-      category: hasCategory ? random.pick([...CATEGORIES, 'no-such-category']) : undefined,
+      category: hasCategory ? random.pick([...CATEGORIES, ...wrong]) : undefined,
     }
   }
 

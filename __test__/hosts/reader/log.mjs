@@ -119,7 +119,8 @@ export const MISHAPS = {
   'a damaged record is appended': (log, random) => {
     const next = log.unwritten.shift() ?? log.records.at(-1)
     // A plain line has no checksum, so damage that leaves it a well-formed event cannot be seen on first reading.
-    const offset = log.path.endsWith('.zstd') ? random.below(next.length) : 0
+    const closingBrace = Math.max(0, next.length - 2)
+    const offset = log.path.endsWith('.zstd') ? random.below(next.length) : closingBrace
     log.append(withBitFlipped(next, offset, random.below(8)))
   },
   'it is cut anywhere': (log, random) =>
@@ -143,5 +144,5 @@ export const MISHAPS = {
   'a sound copy takes its place': (log) => log.replace(Buffer.concat(log.records)),
   'its folder is moved away, or back': (log) => log.moveAwayOrBack(),
   'a file of a newer format appears': (log, random, others) =>
-    log.succeed(random.pick([3, 4, 5, 10]), random.pick([log.read(), Buffer.alloc(0), ...others])),
+    log.succeed(random.pick([2, 3, 4, 5, 10]), random.pick([log.read(), Buffer.alloc(0), ...others])),
 }
