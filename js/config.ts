@@ -23,6 +23,15 @@ export interface PluginConfig {
   readonly controls?: boolean
 }
 
+const KEYS: (keyof PluginConfig)[] = [
+  'path',
+  'maxNoteBytes',
+  'actor',
+  'journalMode',
+  'directRead',
+  'controls',
+]
+
 export interface Config {
   readonly service: Omit<ServiceOptions, 'host'>
   readonly directRead: boolean
@@ -38,10 +47,13 @@ function stockMaxNoteBytes(ctx: Context): number | undefined {
   return rows.find(({ options }) => options.id === STOCK_ROW)?.options.config?.maxNoteBytes
 }
 
-/** Checks what is the plugin's own. The service checks the rest, unknown keys included. */
+/** Checks what is the plugin's own. The service checks the other values. */
 export function resolveConfig(ctx: Context, config: unknown): Config {
   const given = config ?? {}
   if (typeof given !== 'object' || Array.isArray(given)) throw new TypeError('config: expected a mapping')
+  const unknown = Object.keys(given).find((key) => !KEYS.some((known) => known === key))
+  if (unknown !== undefined)
+    throw new TypeError(`${unknown}: unknown key, expected one of ${KEYS.join(', ')}`)
   const {
     path = 'local-feedback/feedback.sqlite3',
     maxNoteBytes = stockMaxNoteBytes(ctx) ?? DEFAULT_MAX_NOTE_BYTES,

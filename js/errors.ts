@@ -7,6 +7,7 @@ export type FaultCode =
   | 'not-durable'
   | 'host-timeout'
   | 'host-answer'
+  | 'host-not-ready'
   | 'host-unsupported'
   | 'addon-unavailable'
   | 'invalid-config'

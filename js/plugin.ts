@@ -1,12 +1,11 @@
 // The harness plugin. It never throws from `apply`, which would stop dsh 0.1 from booting: whatever
 // is wrong, the Remotes are published and each call rejects with the cause.
 import { DEFAULT_MAX_NOTE_BYTES, resolveConfig } from './config'
-import { Downloads } from './downloads'
 import { FeedbackError, messageOf } from './errors'
-import { adapt, HOST_SERVICES, unsupportedHost } from './hosts'
+import { exportMethods } from './exports'
+import { adapt, HOST_SERVICES } from './hosts'
 import type { Context } from './hosts/harness'
-import { pullExport } from './pull-export'
-import { publish, sendUncompressed } from './remote'
+import { publish } from './remote'
 import type { LocalFeedbackRemote, Settings } from './remote-api'
 import { MessageFeedbackService } from './service'
 
@@ -22,10 +21,15 @@ function warn(message: string): void {
   console.error(`${name}: ${message}`)
 }
 
+function notReady(): FeedbackError {
+  const message = 'dsh has not started its session storage yet. Try again in a moment.'
+  return new FeedbackError('host-not-ready', message)
+}
+
 /** The service, or why there is none. */
 class Backend {
   settings: Settings = { maxNoteBytes: DEFAULT_MAX_NOTE_BYTES, controls: true }
-  private state: MessageFeedbackService | Error = unsupportedHost()
+  private state: MessageFeedbackService | Error = notReady()
 
   get service(): MessageFeedbackService {
     if (this.state instanceof MessageFeedbackService) return this.state
@@ -48,7 +52,10 @@ class Backend {
       })
       this.settings = { maxNoteBytes: options.maxNoteBytes, controls }
       this.state = service
-      ctx.effect(() => () => service.close())
+      ctx.effect(() => () => {
+        if (this.state === service) this.state = notReady()
+        return service.close()
+      })
     } catch (error) {
       const message = `invalid configuration: ${messageOf(error)}. Correct the row "${name}" in the profile's cordis.patch.yml.`
       this.state =
@@ -60,7 +67,7 @@ class Backend {
 
 /** Called by the harness with its context and the row's `config`, a `PluginConfig`. */
 export function apply(context: unknown, config?: unknown): void {
-  const [ctx, backend, downloads] = [context as Context, new Backend(), new Downloads()]
+  const [ctx, backend] = [context as Context, new Backend()]
 
   const messageFeedback: Pick<MessageFeedbackService, 'list' | 'put' | 'delete'> = {
     list: (request) => backend.service.list(request),
@@ -75,20 +82,12 @@ export function apply(context: unknown, config?: unknown): void {
     delete: (request) => backend.service.ratings.delete(request),
     stats: (request) => backend.service.ratings.stats(request),
     watch: (_request, signal) => backend.service.ratings.watch(signal),
-    export: (request, signal) => pullExport(localFeedback, request, signal),
-    exportStart: (request) => downloads.start(backend.service.ratings.export(request)),
-    exportNext: ({ handle }) => downloads.next(handle),
-    async exportCancel({ handle }) {
-      downloads.cancel(handle)
-      return { absent: true }
-    },
+    ...exportMethods((request, signal) => backend.service.ratings.export(request, signal)),
   }
 
   try {
-    ctx.effect(() => () => downloads.cancelAll())
     ctx.inject(HOST_SERVICES, (inner) => backend.start(inner, config))
     publish(ctx, { messageFeedback, localFeedback })
-    sendUncompressed(ctx, 'localFeedback/exportNext')
   } catch (error) {
     warn(
       `cannot take the stock plugin's place: ${messageOf(error)}. Keep the row "message-feedback" disabled.`,

@@ -32,8 +32,8 @@ export interface Ratings {
   delete(request: RemoveRequest): Promise<RemoveResult>
   /** Counts, with the positive share and its interval. */
   stats(request: StatsRequest): Promise<Stats>
-  /** A file in pieces, from one snapshot. Leaving the loop stops the export. */
-  export(request: ExportRequest): AsyncGenerator<ExportChunk, void, undefined>
+  /** A file in pieces, from one snapshot. Leaving the loop stops the export, and so does `signal`. */
+  export(request: ExportRequest, signal?: AbortSignal): AsyncGenerator<ExportChunk, void, undefined>
   /** Changes made by any process, until `signal` aborts. The first item is empty: watching has begun. */
   watch(signal: AbortSignal): AsyncGenerator<Changes, void, undefined>
 }
@@ -65,17 +65,22 @@ export function ratingsOf(library: NativeLibrary): Ratings {
     delete: (request) => reply(() => library.delete(encode(request), Date.now())),
     stats: (request) => reply(() => library.stats(encode(request))),
 
-    async *export(request) {
+    async *export(request, signal) {
+      signal?.throwIfAborted()
       const running = construct(() => library.export(encode(request)))
+      const cancel = (): void => running.cancel()
+      signal?.addEventListener('abort', cancel)
       try {
         for (;;) {
           const [json, text] = await running.next()
+          signal?.throwIfAborted()
           const progress = valueOf<Omit<ExportChunk, 'text'> | null>(json)
           if (!progress) return
           yield Object.freeze({ text, ...progress })
         }
       } finally {
-        running.cancel()
+        signal?.removeEventListener('abort', cancel)
+        cancel()
       }
     },
 

@@ -33,13 +33,13 @@ export interface LocalFeedbackRemote {
   show(request: { readonly id: number }): Promise<ShowResult>
   delete(request: RemoveRequest): Promise<RemoveResult>
   stats(request: StatsRequest): Promise<Stats>
-  /** A stream, so not on dsh 0.1. It is the faster way to export. */
-  export(request: ExportRequest, signal: AbortSignal): AsyncIterable<ExportChunk>
+  /** A stream, so not on dsh 0.1.0. It is the faster way to export, and waits for a slow reader. */
+  export(request: ExportRequest, signal?: AbortSignal): AsyncIterable<ExportChunk>
   /** The same export, pulled a chunk at a time, on every host. */
   exportStart(request: ExportRequest): Promise<ExportHandle>
   /** Call until a chunk has the `report`. */
   exportNext(request: ExportHandle): Promise<ExportChunk>
   exportCancel(request: ExportHandle): Promise<{ readonly absent: true }>
-  /** A stream, so not on dsh 0.1. Its first item names no session and means that watching has begun. */
+  /** A stream, so not on dsh 0.1.0. Its first item names no session and means that watching has begun. */
   watch(request: object, signal: AbortSignal): AsyncIterable<Changes>
 }

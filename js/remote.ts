@@ -1,12 +1,16 @@
 // Publishes services as Remotes, in the one shape that both generations of the host accept.
-import { messageOf } from './errors'
+import { FeedbackError, messageOf } from './errors'
 import type { Context } from './hosts/harness'
 import { invocation, isStream, PACKAGE } from './invocation'
 
 type Methods = Readonly<Record<string, (request: never, signal: AbortSignal) => unknown>>
 
-/** Gives a malformed request the code that dsh 0.2 gives one, and keeps our message. */
 function forTheWire(endpoint: string, error: unknown): unknown {
+  // dsh 0.1.0 passes on nothing but the message, so that carries the code.
+  if (error instanceof FeedbackError) {
+    return new FeedbackError(error.code, `${error.message} [${error.code}]`, { cause: error.cause })
+  }
+  // A malformed request gets the code that later hosts give one, and keeps our message.
   if ((error as { code?: unknown } | undefined)?.code !== 'invalid-request') return error
   const details = { endpoint, field: 'request' }
   return Object.assign(new TypeError(messageOf(error)), {
@@ -49,13 +53,5 @@ export function publish(ctx: Context, remotes: Readonly<Record<string, object>>)
     schemas: [],
     model: { services: [], events: [], objects: [] },
     invocations,
-  })
-}
-
-/** dsh 0.2 compresses its answers. For an export's chunks that takes longer than the export itself. */
-export function sendUncompressed(ctx: Context, endpoint: string): void {
-  ctx.on('connection/request', (request, response, next) => {
-    if (request.url === `/api/${endpoint}`) response.setHeader('cache-control', 'no-transform')
-    return next()
   })
 }

@@ -48,10 +48,10 @@ test("stock holds the session that has the log now, and reports its id's earlier
 describe('a long export', () => {
   const COUNT = 2500
 
-  async function begun() {
+  async function begun(signal) {
     const home = ratedHome()
     await home.seed(Array.from({ length: COUNT }, () => ({ note: 'long '.repeat(100) })))
-    const chunks = home.service.ratings.export({ format: 'jsonl' })
+    const chunks = home.service.ratings.export({ format: 'jsonl' }, signal)
     const { value: first } = await chunks.next()
     expect(first).toMatchObject({ total: COUNT })
     expect(first.done).toBeLessThan(COUNT)
@@ -67,6 +67,14 @@ describe('a long export', () => {
     const { text, report } = await collectExport(chunks)
     expect(parseLines(first.text + text).at(-1).id).toBe(COUNT)
     expect(report).toEqual({ ratings: COUNT, rows: COUNT, skipped: [] })
+  })
+
+  test('rejects with the reason of its signal', async () => {
+    const reading = new AbortController()
+    const { chunks } = await begun(reading.signal)
+    reading.abort()
+
+    await expect(collectExport(chunks)).rejects.toBe(reading.signal.reason)
   })
 
   test('rejects when the service closes, so that half a file never passes for a whole one', async () => {

@@ -1,6 +1,4 @@
 // The parts of the harness that we use, as both generations have them. Nothing is imported from it.
-import type { IncomingMessage, ServerResponse } from 'node:http'
-
 import type { SessionHeader } from '../host'
 
 export interface LiveSession {
@@ -22,15 +20,6 @@ export interface Context {
   inject(services: readonly string[], apply: (ctx: Context) => void): void
   effect(start: () => () => unknown): void
   on(event: 'session/disposed', listener: (session: LiveSession) => void): void
-  /** dsh 0.2 only. */
-  on(
-    event: 'connection/request',
-    listener: (
-      request: IncomingMessage,
-      response: ServerResponse,
-      next: () => Promise<void>,
-    ) => Promise<void>,
-  ): void
   /** Calls every listener, even if one throws. */
   parallel(event: string, payload: unknown): Promise<void>
 }

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'react'
-import { pullExport } from '../../pull-export'
 import type { ExportFormat, ExportReport, ExportRequest } from '../../queries'
 import { collectExport, saveFile, type Progress } from '../model/download'
+import { pullExport } from '../model/pull-export'
 import { useServices } from '../services'
 
 const FILE_NAMES: Record<ExportFormat, string> = {

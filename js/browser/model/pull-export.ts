@@ -1,11 +1,11 @@
-import type { ExportChunk, ExportRequest } from './queries'
-import type { ExportHandle, LocalFeedbackRemote } from './remote-api'
+import type { ExportChunk, ExportRequest } from '../../queries'
+import type { ExportHandle, LocalFeedbackRemote } from '../../remote-api'
 
 interface Pulls extends Pick<LocalFeedbackRemote, 'exportStart' | 'exportCancel'> {
   exportNext(request: ExportHandle, signal: AbortSignal): Promise<ExportChunk>
 }
 
-/** An export's calls as one stream: in the host for `export`, and in a browser whose host has no streams. */
+/** An export's calls as one stream, for a host that has no streams. */
 export async function* pullExport(
   remote: Pulls,
   request: ExportRequest,
