@@ -11,9 +11,9 @@ permissions:
 
 jobs:
   everything:
-    name: Every check, on both dsh hosts
+    name: Every check, on every dsh host
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5

@@ -43,6 +43,10 @@ jobs:
       - run: rustup target add ${{ matrix.target }}
       - run: npm ci --ignore-scripts
       - run: node scripts/build.mjs --target ${{ matrix.target }} ${{ matrix.flags }}
+      - name: Check that the binary needs no Visual C++ runtime
+        if: endsWith(matrix.target, 'msvc')
+        shell: bash
+        run: test "$(cat dist/*.node | grep -aic 'vcruntime[0-9_]*\.dll')" = 0
       # The other suites need tools that only the Linux job of ci.yml has.
       - name: Test the binary
         if: ${{ !endsWith(matrix.target, 'musl') }}
@@ -74,16 +78,21 @@ jobs:
     timeout-minutes: 15
     permissions:
       contents: read
-      # npm's trusted publishing: each package names this workflow, and no token is stored.
+      # For provenance, and for npm's trusted publishing.
       id-token: write
     env:
       NPM_CONFIG_PROVENANCE: true
+      # npm refuses provenance for a new package unless this is said.
+      NPM_CONFIG_ACCESS: public
       NPM_CONFIG_IGNORE_SCRIPTS: true
+      # A package can trust a workflow only once it exists, so its first version needs this secret.
+      NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
           node-version: 24
+          registry-url: https://registry.npmjs.org
       - name: Check that the tag names this version
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
       - run: npm ci
