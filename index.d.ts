@@ -206,7 +206,7 @@ export interface Listeners {
 	readonly onImportProblem?: ((problem: ImportProblem) => unknown) | undefined;
 }
 /** Why a call failed, other than for a malformed request, which is a `TypeError`. */
-export type FaultCode = "closed" | "limit-exceeded" | "not-durable" | "host-timeout" | "host-answer" | "host-unsupported" | "addon-unavailable" | "invalid-config" | "database-full" | "database-unwritable" | "database-locked" | "database-corrupt" | "database-too-new" | "database-foreign" | "database-io" | "io";
+export type FaultCode = "closed" | "limit-exceeded" | "not-durable" | "host-timeout" | "host-answer" | "host-not-ready" | "host-unsupported" | "addon-unavailable" | "invalid-config" | "database-full" | "database-unwritable" | "database-locked" | "database-corrupt" | "database-too-new" | "database-foreign" | "database-io" | "io";
 /** A fault. Its message gives the cause and, where there is one, the remedy. */
 export declare class FeedbackError extends Error {
 	readonly name = "FeedbackError";
@@ -404,8 +404,8 @@ export interface Ratings {
 	delete(request: RemoveRequest): Promise<RemoveResult>;
 	/** Counts, with the positive share and its interval. */
 	stats(request: StatsRequest): Promise<Stats>;
-	/** A file in pieces, from one snapshot. Leaving the loop stops the export. */
-	export(request: ExportRequest): AsyncGenerator<ExportChunk, void, undefined>;
+	/** A file in pieces, from one snapshot. Leaving the loop stops the export, and so does `signal`. */
+	export(request: ExportRequest, signal?: AbortSignal): AsyncGenerator<ExportChunk, void, undefined>;
 	/** Changes made by any process, until `signal` aborts. The first item is empty: watching has begun. */
 	watch(signal: AbortSignal): AsyncGenerator<Changes, void, undefined>;
 }
@@ -499,8 +499,8 @@ export interface LocalFeedbackRemote {
 	}): Promise<ShowResult>;
 	delete(request: RemoveRequest): Promise<RemoveResult>;
 	stats(request: StatsRequest): Promise<Stats>;
-	/** A stream, so not on dsh 0.1. It is the faster way to export. */
-	export(request: ExportRequest, signal: AbortSignal): AsyncIterable<ExportChunk>;
+	/** A stream, so not on dsh 0.1.0. It is the faster way to export, and waits for a slow reader. */
+	export(request: ExportRequest, signal?: AbortSignal): AsyncIterable<ExportChunk>;
 	/** The same export, pulled a chunk at a time, on every host. */
 	exportStart(request: ExportRequest): Promise<ExportHandle>;
 	/** Call until a chunk has the `report`. */
@@ -508,7 +508,7 @@ export interface LocalFeedbackRemote {
 	exportCancel(request: ExportHandle): Promise<{
 		readonly absent: true;
 	}>;
-	/** A stream, so not on dsh 0.1. Its first item names no session and means that watching has begun. */
+	/** A stream, so not on dsh 0.1.0. Its first item names no session and means that watching has begun. */
 	watch(request: object, signal: AbortSignal): AsyncIterable<Changes>;
 }
 
