@@ -300,10 +300,33 @@ export interface Exchanges {
 		readonly exchange: Exchange;
 	}[];
 }
-/** One rating in full. */
-export interface RatingDetail extends RatingRecord {
-	/** Oldest first. */
+/** A rating with its history. */
+export interface WholeRating extends RatingRecord {
+	/** Oldest first, and the current one last. */
 	readonly revisions: readonly Revision[];
+}
+/** Asks for all that is stored of an answer's rating. */
+export interface RecordRequest {
+	readonly sessionId: string;
+	readonly messageId: string;
+	/** Chooses among sessions that have had the same id. By default the latest counts. */
+	readonly version?: string | undefined;
+}
+/** The rating, unless there is none. */
+export type RecordResult = Result<WholeRating, {
+	readonly code: "rating-not-found";
+}>;
+/** Takes a delete back. */
+export interface UndeleteRequest {
+	/** What `record` gave before the delete. */
+	readonly rating: WholeRating;
+}
+/** The rating, unless it was never erased in this database or its answer has been rated again. */
+export type UndeleteResult = Result<RatingRecord, {
+	readonly code: "rating-not-found";
+} | VersionConflict>;
+/** One rating in full. */
+export interface RatingDetail extends WholeRating {
 	readonly exchange: Exchange;
 }
 /** No rating has this id. */
@@ -325,7 +348,7 @@ export type RemoveResult = Result<{
 }, RatingNotFound | VersionConflict>;
 /** Asks for counts. */
 export interface StatsRequest {
-	readonly by: "model" | "category" | "workspace" | "day" | "week";
+	readonly by: "model" | "provider" | "category" | "workspace" | "day" | "week";
 	readonly filter?: Filter | undefined;
 }
 /** The ratings that share one model, category, workspace, day or week. */
@@ -402,6 +425,10 @@ export interface Ratings {
 	exchanges(request: ExchangesRequest): Promise<Exchanges>;
 	/** Erases a rating and its history. */
 	delete(request: RemoveRequest): Promise<RemoveResult>;
+	/** All that is stored of an answer's rating, without reading a log. Keep it to take a delete back. */
+	record(request: RecordRequest): Promise<RecordResult>;
+	/** Brings back an erased rating with its id, its dates and its history. Repeating it changes nothing. */
+	undelete(request: UndeleteRequest): Promise<UndeleteResult>;
 	/** Counts, with the positive share and its interval. */
 	stats(request: StatsRequest): Promise<Stats>;
 	/** A file in pieces, from one snapshot. Leaving the loop stops the export, and so does `signal`. */
@@ -498,6 +525,8 @@ export interface LocalFeedbackRemote {
 		readonly id: number;
 	}): Promise<ShowResult>;
 	delete(request: RemoveRequest): Promise<RemoveResult>;
+	record(request: RecordRequest): Promise<RecordResult>;
+	undelete(request: UndeleteRequest): Promise<UndeleteResult>;
 	stats(request: StatsRequest): Promise<Stats>;
 	/** A stream, so not on dsh 0.1.0. It is the faster way to export, and waits for a slow reader. */
 	export(request: ExportRequest, signal?: AbortSignal): AsyncIterable<ExportChunk>;

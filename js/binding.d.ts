@@ -26,6 +26,8 @@ export declare class NativeLibrary {
   stats(json: string): Promise<string>
   changes(json: string): Promise<string>
   delete(json: string, now: number): Promise<string>
+  record(json: string): Promise<string>
+  undelete(json: string): Promise<string>
   export(json: string): NativeExport
   close(): Promise<string>
 }

@@ -80,6 +80,8 @@ export function apply(context: unknown, config?: unknown): void {
     exchanges: (request) => backend.service.ratings.exchanges(request),
     show: (request) => backend.service.ratings.show(request),
     delete: (request) => backend.service.ratings.delete(request),
+    record: (request) => backend.service.ratings.record(request),
+    undelete: (request) => backend.service.ratings.undelete(request),
     stats: (request) => backend.service.ratings.stats(request),
     watch: (_request, signal) => backend.service.ratings.watch(signal),
     ...exportMethods((request, signal) => backend.service.ratings.export(request, signal)),

@@ -92,10 +92,34 @@ export interface Exchanges {
   readonly exchanges: readonly { readonly id: number; readonly exchange: Exchange }[]
 }
 
-/** One rating in full. */
-export interface RatingDetail extends RatingRecord {
-  /** Oldest first. */
+/** A rating with its history. */
+export interface WholeRating extends RatingRecord {
+  /** Oldest first, and the current one last. */
   readonly revisions: readonly Revision[]
+}
+
+/** Asks for all that is stored of an answer's rating. */
+export interface RecordRequest {
+  readonly sessionId: string
+  readonly messageId: string
+  /** Chooses among sessions that have had the same id. By default the latest counts. */
+  readonly version?: string | undefined
+}
+
+/** The rating, unless there is none. */
+export type RecordResult = Result<WholeRating, { readonly code: 'rating-not-found' }>
+
+/** Takes a delete back. */
+export interface UndeleteRequest {
+  /** What `record` gave before the delete. */
+  readonly rating: WholeRating
+}
+
+/** The rating, unless it was never erased in this database or its answer has been rated again. */
+export type UndeleteResult = Result<RatingRecord, { readonly code: 'rating-not-found' } | VersionConflict>
+
+/** One rating in full. */
+export interface RatingDetail extends WholeRating {
   readonly exchange: Exchange
 }
 
@@ -120,7 +144,7 @@ export type RemoveResult = Result<{ readonly absent: true }, RatingNotFound | Ve
 
 /** Asks for counts. */
 export interface StatsRequest {
-  readonly by: 'model' | 'category' | 'workspace' | 'day' | 'week'
+  readonly by: 'model' | 'provider' | 'category' | 'workspace' | 'day' | 'week'
   readonly filter?: Filter | undefined
 }
 

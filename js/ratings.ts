@@ -10,11 +10,15 @@ import type {
   ExportRequest,
   Page,
   PageRequest,
+  RecordRequest,
+  RecordResult,
   RemoveRequest,
   RemoveResult,
   ShowResult,
   Stats,
   StatsRequest,
+  UndeleteRequest,
+  UndeleteResult,
 } from './queries'
 
 /** Each look is one read of an index's last entry. */
@@ -30,6 +34,10 @@ export interface Ratings {
   exchanges(request: ExchangesRequest): Promise<Exchanges>
   /** Erases a rating and its history. */
   delete(request: RemoveRequest): Promise<RemoveResult>
+  /** All that is stored of an answer's rating, without reading a log. Keep it to take a delete back. */
+  record(request: RecordRequest): Promise<RecordResult>
+  /** Brings back an erased rating with its id, its dates and its history. Repeating it changes nothing. */
+  undelete(request: UndeleteRequest): Promise<UndeleteResult>
   /** Counts, with the positive share and its interval. */
   stats(request: StatsRequest): Promise<Stats>
   /** A file in pieces, from one snapshot. Leaving the loop stops the export, and so does `signal`. */
@@ -63,6 +71,8 @@ export function ratingsOf(library: NativeLibrary): Ratings {
     show: (request) => reply(() => library.show(encode(request))),
     exchanges: (request) => reply(() => library.exchanges(encode(request))),
     delete: (request) => reply(() => library.delete(encode(request), Date.now())),
+    record: (request) => reply(() => library.record(encode(request))),
+    undelete: (request) => reply(() => library.undelete(encode(request))),
     stats: (request) => reply(() => library.stats(encode(request))),
 
     async *export(request, signal) {

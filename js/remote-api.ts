@@ -6,11 +6,15 @@ import type {
   ExportRequest,
   Page,
   PageRequest,
+  RecordRequest,
+  RecordResult,
   RemoveRequest,
   RemoveResult,
   ShowResult,
   Stats,
   StatsRequest,
+  UndeleteRequest,
+  UndeleteResult,
 } from './queries'
 
 /** What the browser needs to know of the plugin. It is answered even when storage is failing. */
@@ -32,6 +36,8 @@ export interface LocalFeedbackRemote {
   exchanges(request: ExchangesRequest): Promise<Exchanges>
   show(request: { readonly id: number }): Promise<ShowResult>
   delete(request: RemoveRequest): Promise<RemoveResult>
+  record(request: RecordRequest): Promise<RecordResult>
+  undelete(request: UndeleteRequest): Promise<UndeleteResult>
   stats(request: StatsRequest): Promise<Stats>
   /** A stream, so not on dsh 0.1.0. It is the faster way to export, and waits for a slow reader. */
   export(request: ExportRequest, signal?: AbortSignal): AsyncIterable<ExportChunk>

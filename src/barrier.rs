@@ -126,8 +126,14 @@ impl Barrier {
                 }
             }
             None if !session.live => return Ok(Err(Refusal::SessionNotFound { session_id })),
+            None => {
+                return Err(Fault::NotDurable {
+                    session: session_id,
+                    reason: "it was flushed, but has no stored log",
+                });
+            }
             // The session is there, but what is stored under its id is not its log.
-            _ => {}
+            Some(_) => {}
         }
         Ok(Err(Refusal::TargetNotFound { session_id, message_id: message_id.clone() }))
     }

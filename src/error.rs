@@ -19,6 +19,9 @@ pub enum Fault {
     Invalid(String),
     #[error("{0}")]
     Limit(String),
+    /// Going on might lose something that the user still wants.
+    #[error("{0}")]
+    Unsafe(String),
     #[error("the feedback service is closed")]
     Closed,
     #[error("{0}")]
@@ -70,6 +73,7 @@ impl Fault {
         match self {
             Self::Invalid(_) => "invalid-request",
             Self::Limit(_) => "limit-exceeded",
+            Self::Unsafe(_) => "unsafe",
             Self::Closed => "closed",
             Self::HostThrew(_) => "host-threw",
             Self::HostTimeout { .. } => "host-timeout",

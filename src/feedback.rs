@@ -100,6 +100,13 @@ pub struct Lifecycle {
     pub workspace: Id,
 }
 
+impl Lifecycle {
+    /// Whether `other` is this session, perhaps moved to another workspace.
+    pub fn may_be(&self, other: &Self) -> bool {
+        self.id == other.id && self.created_at == other.created_at
+    }
+}
+
 /// Where an answer came from.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Origin {
@@ -121,6 +128,21 @@ pub struct Record {
     pub item: Item,
     #[serde(flatten)]
     pub origin: Origin,
+}
+
+/// A rating with its history.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct WholeRating {
+    #[serde(flatten)]
+    pub record: Record,
+    /// Oldest first, and the current one last.
+    pub revisions: Vec<Revision>,
+}
+
+impl WholeRating {
+    pub fn holds(&self, version: &Text) -> bool {
+        self.revisions.iter().rev().any(|revision| revision.version == *version)
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -157,11 +179,26 @@ pub struct DeleteRequest {
 #[serde(tag = "code", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Refusal {
     NoteBlank,
-    NoteTooLarge { max_bytes: u64, actual_bytes: u64 },
-    SessionNotFound { session_id: Id },
-    TargetNotFound { session_id: Id, message_id: Id },
-    VersionConflict { current: Option<Box<Item>> },
-    RatingNotFound { id: i64 },
+    NoteTooLarge {
+        max_bytes: u64,
+        actual_bytes: u64,
+    },
+    SessionNotFound {
+        session_id: Id,
+    },
+    TargetNotFound {
+        session_id: Id,
+        message_id: Id,
+    },
+    VersionConflict {
+        current: Option<Box<Item>>,
+    },
+    RatingNotFound {
+        id: i64,
+    },
+    /// The same, where no id was given.
+    #[serde(rename = "rating-not-found")]
+    NotRated,
 }
 
 pub type Outcome<T> = Result<T, Refusal>;
@@ -183,11 +220,14 @@ pub fn check_note(note: &str, max_bytes: u64) -> Outcome<()> {
 }
 
 /// When a change is made, and by whom.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Author {
     pub actor: Text,
     pub now: Millis,
 }
+
+/// The stock plugin does not record who made a change.
+pub const STOCK_ACTOR: &str = "stock";
 
 /// The default actor. A container may run as a user who has no name.
 pub fn os_user() -> Text {

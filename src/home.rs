@@ -1,7 +1,7 @@
 //! A dsh home, for the programs that use its ratings without a host.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -12,6 +12,9 @@ use crate::query::Library;
 use crate::store::Database;
 use crate::text::Text;
 use crate::{Fault, Result};
+
+/// Where a home keeps its ratings.
+const DATABASE: &str = "local-feedback/feedback.sqlite3";
 
 #[derive(Debug, Default, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
@@ -63,9 +66,19 @@ impl Home {
         if self.database.is_none() && !home.is_dir() {
             return Err(Fault::Invalid(format!("home: there is no dsh home at {}", home.display())));
         }
-        let database =
-            self.database.clone().unwrap_or_else(|| home.join("local-feedback").join("feedback.sqlite3"));
+        let database = match self.database.clone() {
+            Some(named) => Database::named(named),
+            None => Database::new(home.join(DATABASE), None),
+        };
         let logs = Folder::new(self.sessions.clone().unwrap_or_else(|| home.join("sessions")));
-        Ok(Library::new(Database::new(database, None), logs, self.actor.clone().unwrap_or_else(os_user)))
+        Ok(Library::new(database, logs, self.actor.clone().unwrap_or_else(os_user)))
+    }
+
+    /// The other home that the named database lies in, unless the logs were named too.
+    pub fn owner_of_database(&self) -> Option<PathBuf> {
+        let database = self.database.as_ref().filter(|_| self.sessions.is_none())?.canonicalize().ok()?;
+        let owner = database.ancestors().nth(2).filter(|_| database.ends_with(DATABASE))?;
+        let logs = |home: &Path| home.join("sessions").canonicalize().ok();
+        logs(owner).is_some_and(|theirs| Some(theirs) != logs(&self.path())).then(|| owner.into())
     }
 }

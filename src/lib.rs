@@ -25,12 +25,13 @@ pub mod home;
 pub mod host;
 pub mod import;
 pub mod journal;
-mod orphans;
+pub mod orphans;
 pub mod query;
 mod queue;
 pub mod service;
 pub mod store;
 pub mod text;
+pub mod undo;
 pub mod wire;
 
 pub use error::{Fault, Result};

@@ -87,12 +87,29 @@ impl Service {
         request: PutRequest,
         now: Millis,
     ) -> impl Future<Output = Result<Outcome<Item>>> + use<> {
-        let note = request.note.as_ref().map_or(Ok(()), |note| check_note(note, self.max_note_bytes));
-        let (this, begun) = (self.clone(), note.map(|()| self.begin(&request.session_id, Need::Flush)));
+        let this = self.clone();
+        let begun = match request.note.as_ref().map_or(Ok(()), |note| check_note(note, self.max_note_bytes)) {
+            Ok(()) => Ok(self.begin(&request.session_id, Need::Flush)),
+            // It may be the note that is stored, which must not stand in the way of other changes.
+            Err(refusal @ Refusal::NoteTooLarge { .. }) if request.if_version.is_some() => {
+                Err((refusal, Some(self.library.queue.join(&request.session_id))))
+            }
+            Err(refusal) => Err((refusal, None)),
+        };
         async move {
             let (_turn, sighting) = match begun {
                 Ok(begun) => begun?.await,
-                Err(refusal) => return Ok(Err(refusal)),
+                Err((refusal, None)) => return Ok(Err(refusal)),
+                Err((refusal, Some(turn))) => {
+                    let (turn, PutRequest { session_id, message_id, note, .. }) =
+                        (turn?.wait().await, &request);
+                    let stored =
+                        this.library.store.read(|db| ratings::of_answer(db, session_id, message_id))?;
+                    if stored.iter().all(|stored| stored.item.opinion.note != *note) {
+                        return Ok(Err(refusal));
+                    }
+                    (turn, this.barrier.first_look(session_id, Need::Flush).await)
+                }
             };
             this.prove_and_commit(request, sighting?, now).await
         }
@@ -150,9 +167,11 @@ impl Service {
 
     /// Imports what the stock plugin stored for sessions that nobody opens, until done or closed.
     pub async fn import_in_background(self: Arc<Self>) {
-        let closing = self.library.queue.closing();
-        if closing.run_until_cancelled(tokio::time::sleep(BACKGROUND_DELAY)).await.is_some() {
-            self.importer.pass(&self.barrier).await;
+        let (closing, mut delay) = (self.library.queue.closing(), BACKGROUND_DELAY);
+        while closing.run_until_cancelled(tokio::time::sleep(delay)).await.is_some()
+            && self.importer.pass(&self.barrier).await
+        {
+            delay *= 2;
         }
     }
 

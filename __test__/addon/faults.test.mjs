@@ -105,11 +105,12 @@ test('a database that a later release upgrades while we have it open is no longe
   const service = await processForTest(home)
   await service.items('session')
 
+  const [[format]] = await runSql(home.database, 'PRAGMA user_version')
   await runSql(home.database, 'PRAGMA user_version = 999')
 
   await expectFault(service.items('session'), 'database-too-new', home.database, /upgrade/i)
   await expectFault(service.rate(unrated), 'database-too-new', home.database, /upgrade/i)
-  await runSql(home.database, 'PRAGMA user_version = 2')
+  await runSql(home.database, `PRAGMA user_version = ${format}`)
   await expectToWork(service, made)
 })
 

@@ -1,6 +1,8 @@
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { gzipSync } from 'node:zlib'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { openRatings } from '../../dist/index.js'
 import { cli, cliJson } from '../support/cli.mjs'
 import { writeAnswers } from '../support/log-files.mjs'
 import { processForTest } from '../support/processes.mjs'
@@ -57,6 +59,40 @@ describe('import', () => {
     expect(await service.items('session')).toEqual([edited])
   })
 
+  test.runIf(process.platform === 'linux')(
+    'goes on past a workspace folder that cannot be read',
+    async () => {
+      const home = scratchHome()
+      for (const id of ['a', 'b', 'c']) {
+        writeAnswers(home, id, 1, { cwd: `/${id}`, events: [stockPut(id, stockItem('answer-1'))] })
+      }
+      const locked = join(home.sessions, '--b--')
+      fs.chmodSync(locked, 0)
+      // Permissions bind root only once it has lost its capabilities.
+      const launcher = process.getuid() === 0 ? ['setpriv', '--bounding-set=-all', '--inh-caps=-all'] : []
+
+      const reports = await cliJson(home, ['import'], { exitCode: 3, launcher }).finally(() =>
+        fs.chmodSync(locked, 0o700),
+      )
+
+      expect(reports).toMatchObject([{ added: 2, problems: [{ source: locked }] }])
+    },
+  )
+
+  test('tells a watcher when it fills in a rating’s model', async () => {
+    const home = scratchHome()
+    await cliJson(home, ['import', fileIn(home, exportedRow('answer-1', { workspace: '/project' }))])
+    const [ratings, stop] = [openRatings({ home: home.path }), new AbortController()]
+    onTestFinished(() => (stop.abort(), ratings.close()))
+    const changes = ratings.watch(stop.signal)
+    await changes.next()
+
+    writeAnswers(home, 'session', 1)
+    await cliJson(home, ['import'])
+
+    expect((await changes.next()).value).toEqual({ sessionIds: ['session'] })
+  })
+
   // Windows does not let an open database be removed.
   test.runIf(process.platform !== 'win32').each([
     ['sidecar', (home, item) => writeSidecar(home, [{ id: 'session', items: [item] }])],
@@ -100,6 +136,12 @@ describe('import FILE', () => {
     expect((await cliJson(home, ['list']))[1].note).toBe('Naïve 中文')
   })
 
+  test('takes exports joined end to end, from standard input', async () => {
+    const input = `\ufeff${exportedRow('a')}\n\ufeff${exportedRow('b')}\ufeff${exportedRow('c')}${exportedRow('d')}\n`
+
+    expect(await cliJson(scratchHome(), ['import', '-'], { input })).toEqual([{ ...NOTHING, added: 4 }])
+  })
+
   test('names each bad row by its line without quoting its note, takes the rest, and exits with 3', async () => {
     const home = scratchHome()
     const note = 'Confidential'
@@ -121,6 +163,8 @@ describe('import FILE', () => {
     ['a file that is not there', () => 'absent.jsonl', 1, /absent\.jsonl/],
     ['a folder', (home) => home.path, 2, /not a regular file/],
     ['a JSON array', (home) => fileIn(home, `[${exportedRow('a')}]`), 2, /one rating a line/],
+    ['a CSV file', (home) => fileIn(home, '\ufeffid,rating\r\n"1","positive"\r\n'), 2, /is a CSV file/],
+    ['a gzip file', (home) => fileIn(home, gzipSync(exportedRow('a'))), 2, /is a gzip file/],
     ['a database', () => join(import.meta.dirname, '../fixtures/format-1.sqlite3'), 2, /use `restore`/],
   ])('refuses %s', async (_, fileOf, exitCode, mention) => {
     const home = scratchHome()

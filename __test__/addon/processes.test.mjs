@@ -41,7 +41,9 @@ describe.each([
       expect(await services[0].items('counter')).toMatchObject([{ note: String(increments) }])
       await Promise.all(services.map((service) => service.close()))
       expect(await cliJson(home, ['check'])).toMatchObject([{ ratings: 502, damage: [] }])
-      expect(await runSql(home.database, 'SELECT count(*) FROM revisions')).toEqual([[501 + increments]])
+      expect(await runSql(home.database, 'SELECT count(version) FROM revisions')).toEqual([
+        [501 + increments],
+      ])
       expect(await runSql(home.database, 'PRAGMA journal_mode')).toEqual([[journalMode]])
     },
   )

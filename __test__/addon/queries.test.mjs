@@ -179,6 +179,18 @@ describe('filters', () => {
   })
 
   test.each([
+    ['2027-01-31T09:30', '2027-01-31T09:31Z'],
+    ['2027-01-31T17:30+08:00', '2027-01-31T09:31Z'],
+    ['2027-01-31 09:30:15', '2027-01-31T09:30:16Z'],
+    ['2027-01-31T09:30:15.250Z', '2027-01-31T09:30:15.251Z'],
+  ])('until %s includes all of its last unit', async (until, next) => {
+    const home = ratedHome()
+    await home.seed([{ createdAt: Date.parse(next) - 1 }, { createdAt: next }])
+
+    expect(await listed(home, { until, timeZone: 'UTC' }, 'id')).toEqual([1])
+  })
+
+  test.each([
     [{ filter: { since: '2027-02-30' } }, 'since'],
     [{ filter: { until: 'yesterday' } }, 'until'],
     [{ filter: { since: '2027-01-01', timeZone: 'Mars/Olympus' } }, 'timeZone'],

@@ -185,6 +185,49 @@ describe('check and prune', () => {
     expect(await cliJson(home, ['list'])).toHaveLength(1)
   })
 
+  describe('prune refuses, until it is told which sessions are meant, when', () => {
+    test('a workspace has no folder', async () => {
+      const { home } = await homeWithSessions('one', 'two')
+      writeSidecar(home, [{ id: 'away', cwd: '/unmounted', items: [stockItem('answer-1')] }])
+      await cliJson(home, ['import'])
+
+      expect(await cli(home, ['prune', '--yes'])).toMatchObject(
+        failure(1, /no folder for.*unmounted.*--workspace/),
+      )
+      expect((await cli(home, ['prune'])).stdout).toMatch(/--yes would refuse/)
+      expect(await cliJson(home, ['prune', '--yes', '--workspace', '/unmounted'])).toMatchObject([
+        { erased: 1 },
+      ])
+    })
+
+    test('over half of all ratings would go', async () => {
+      const { home, logOf } = await homeWithSessions('one', 'two', 'three')
+      for (const id of ['one', 'two']) fs.rmSync(dirname(logOf(id)), { recursive: true })
+
+      expect(await cli(home, ['prune', '--yes'])).toMatchObject(failure(1, /2 of all 3 ratings/))
+      expect(await cliJson(home, ['prune', '--yes', '--session', 'two'])).toMatchObject([{ erased: 1 }])
+      expect(sessionsIn(await cliJson(home, ['list']))).toEqual(['one', 'three'])
+    })
+  })
+
+  test('prune refuses another home’s database, even if most sessions are in both', async () => {
+    const [{ home }, other] = [await homeWithSessions('a', 'b'), await homeWithSessions('a', 'b', 'c')]
+
+    expect(await cli(home, ['prune', '--yes', '--database', other.home.database])).toMatchObject(
+      failure(1, /another home. Use --home/),
+    )
+  })
+
+  test('prune keeps a rating whose answer is only in an older generation of the log', async () => {
+    const { home } = await homeWithSessions('sound', 'migrated')
+    writeAnswers(home, 'migrated', 1, { format: 0 })
+    writeAnswers(home, 'migrated', 0)
+
+    expect(await cliJson(home, ['prune', '--yes'])).toMatchObject([
+      { erased: 0, unreadable: [{ detail: expect.stringMatching(/older generation/) }] },
+    ])
+  })
+
   test('prune keeps a rating whose log is there under a name that it does not know', async () => {
     const { home, logOf } = await homeWithSessions('sound', 'converted')
     fs.renameSync(logOf('converted'), logOf('converted').replace('v4.jsonl', 'v9.cbor'))

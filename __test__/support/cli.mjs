@@ -14,8 +14,9 @@ export const parseLines = (text) =>
  * Starts a command on `home`, whose scratch folder is its working directory and its user's home folder.
  * Gives execa's subprocess, which resolves to `{ exitCode, stdout, stderr }` whatever the exit code.
  */
-export function cli(home, args, { env, ...options } = {}) {
-  return execa(process.execPath, [CLI, ...args], {
+export function cli(home, args, { env, launcher = [], ...options } = {}) {
+  const [program, ...rest] = [...launcher, process.execPath, CLI, ...args]
+  return execa(program, rest, {
     cwd: home.scratch,
     env: { DSH_HOME: home.path, HOME: home.scratch, USERPROFILE: home.scratch, ...env },
     reject: false,

@@ -75,6 +75,17 @@ impl NativeLibrary {
         reply::spawn(env, call.map(async |call| call.await.map(reply::absent)))
     }
 
+    #[napi(ts_return_type = "Promise<string>")]
+    pub fn record<'env>(&self, env: &'env Env, json: String) -> Reply<'env> {
+        self.read(env, &json, |library, request| library.record(&request).map(reply::outcome))
+    }
+
+    #[napi(ts_return_type = "Promise<string>")]
+    pub fn undelete<'env>(&self, env: &'env Env, json: String) -> Reply<'env> {
+        let call = wire::request(&json).map(|request| self.0.undelete(request));
+        reply::spawn(env, call.map(async |call| call.await.map(reply::outcome)))
+    }
+
     #[napi]
     pub fn export(&self, json: String) -> napi::Result<NativeExport> {
         let (chunks, export) = self.0.export_stream(wire::request(&json).map_err(reply::throw)?);

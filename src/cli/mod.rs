@@ -1,5 +1,6 @@
 //! The command line. Results go to standard output; progress, summaries and errors to standard error.
 
+mod output;
 mod review;
 mod terminal;
 mod transfer;
@@ -16,7 +17,8 @@ use self::terminal::Terminal;
 use crate::export::ExportRequest;
 use crate::feedback::Millis;
 use crate::home::Home;
-use crate::query::{Library, StatsRequest};
+use crate::import::Importer;
+use crate::query::{Grouping, Library, StatsRequest};
 use crate::{Fault, Result};
 
 #[derive(Clone, Copy)]
@@ -74,20 +76,28 @@ enum Command {
         #[command(flatten)]
         request: ExportRequest,
     },
-    /// Merge a jsonl export or a stock sidecar; without FILE, all that the stock plugin stored in the home
+    /// Merge a jsonl export or a stock sidecar (- is standard input); without FILE, all that the stock plugin stored in the home
     Import { file: Option<PathBuf> },
     /// Copy the database to a new file, even while hosts write to it
     Backup { file: PathBuf },
-    /// Bring back what a backup holds, keeping later changes
+    /// Bring back what a backup or a jsonl export holds, keeping later changes
     Restore { file: PathBuf },
     /// Check the database, and find ratings whose session or message is gone
     Check,
     /// List the ratings whose session or message is gone
-    Prune {
-        /// Erase them
-        #[arg(long)]
-        yes: bool,
-    },
+    Prune(upkeep::PruneArgs),
+}
+
+impl Command {
+    /// Whether its result depends on which workspace each rating is filed under.
+    fn uses_workspaces(&self) -> bool {
+        match self {
+            Self::List(args) => args.filter.workspace.is_some(),
+            Self::Stats(request) => request.filter.workspace.is_some() || request.by == Grouping::Workspace,
+            Self::Export { .. } | Self::Prune(_) => true,
+            _ => false,
+        }
+    }
 }
 
 /// Runs the command in `args`, which leaves out the program's name, and returns its exit code.
@@ -120,7 +130,10 @@ fn open_and_run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
             Command::Import { .. } | Command::Restore { .. } => cli.home.library_to_fill()?,
             _ => cli.home.library()?,
         };
-        let erases = matches!(cli.command, Command::Delete { .. } | Command::Prune { yes: true });
+        let erases = matches!(cli.command, Command::Delete { .. } | Command::Prune(_));
+        if cli.command.uses_workspaces() && !library.store.database().is_named {
+            Importer::new(library.clone()).follow_moves().await?;
+        }
         let exit = dispatch(cli, &library, terminal).await;
         library.close().await;
         if erases && library.store.is_scrub_due() {
@@ -146,7 +159,7 @@ async fn dispatch(cli: Cli, library: &Arc<Library>, terminal: &Terminal) -> Resu
         Command::Backup { file } => transfer::backup(library, &file, terminal),
         Command::Restore { file } => transfer::restore(library, &file, terminal).await,
         Command::Check => upkeep::check(library, terminal),
-        Command::Prune { yes } => upkeep::prune(library, yes, terminal).await,
+        Command::Prune(args) => upkeep::prune(library, args, &cli.home, terminal).await,
     }
 }
 

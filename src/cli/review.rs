@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 
 use super::{Exit, Terminal, now};
 use crate::Result;
-use crate::feedback::{Millis, Opinion, Record, Revision};
+use crate::feedback::{Millis, Opinion, Record, Revision, WholeRating};
 use crate::query::{
     DEFAULT_PAGE, Detail, Exchange, Filter, Group, Library, MAX_PAGE, Page, PageRequest, RemoveRequest,
     StatsRequest,
@@ -28,7 +28,7 @@ pub struct ListArgs {
     #[arg(long)]
     cursor: Option<String>,
     #[command(flatten)]
-    filter: Filter,
+    pub filter: Filter,
 }
 
 fn local_time(at: Millis, zone: &TimeZone, format: &str) -> String {
@@ -98,7 +98,8 @@ pub fn show(library: &Library, id: i64, terminal: &Terminal) -> Result<Exit> {
     if terminal.json {
         return terminal.print_json([detail]).map(|()| Exit::Done);
     }
-    let Detail { record: Record { session, item, origin, .. }, revisions, exchange } = detail;
+    let Detail { rating: WholeRating { record: Record { session, item, origin, .. }, revisions }, exchange } =
+        detail;
     let facts = [
         ("Rating", Some(item.opinion.rating.to_string())),
         ("Category", item.opinion.category.map(|category| category.to_string())),

@@ -1,11 +1,12 @@
 //! `export`, `import`, `backup` and `restore`.
 
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use atomic_write_file::AtomicWriteFile;
+use itertools::Itertools;
 
+use super::output::OutputFile;
 use super::terminal::{counted, word};
 use super::{Exit, Terminal};
 use crate::export::{Chunk, ExportRequest, Skipped};
@@ -23,7 +24,7 @@ pub fn export(
     terminal: &Terminal,
 ) -> Result<Exit> {
     let output = output.filter(|path| *path != Path::new("-"));
-    let mut file = output.map(|path| create(library, path).map(|file| (file, path))).transpose()?;
+    let mut file = output.map(|path| OutputFile::create(library, path)).transpose()?;
     // A bar would tear rows that are going to the same screen.
     let progress = (file.is_some() || !terminal.is_interactive()).then(|| terminal.progress("Exporting"));
     let mut last_report = None;
@@ -31,14 +32,23 @@ pub fn export(
         progress.iter().for_each(|progress| progress(done, total));
         last_report = report;
         match &mut file {
-            Some((file, path)) => file.write_all(text.as_bytes()).map_err(Fault::file(path)),
+            Some(file) => file.write_all(text.as_bytes()).map_err(Fault::file(file.path())),
             None => terminal.write_data(&text),
         }
     })?;
-    file.map_or(Ok(()), |(file, path)| file.commit().map_err(Fault::file(path)))?;
     drop(progress);
 
     let report = last_report.ok_or(Fault::Closed)?;
+    match file {
+        Some(file) if report.rows == 0 && file.path().exists() => {
+            let cause = match report.skipped.iter().map(|skipped| word(skipped.reason)).join(", ") {
+                reasons if reasons.is_empty() => "no rating matches".into(),
+                reasons => format!("no rating gave a row ({reasons})"),
+            };
+            return Err(Fault::Unsafe(format!("{cause}, so {} was left as it is", file.path().display())));
+        }
+        file => file.map_or(Ok(()), OutputFile::commit)?,
+    }
     if terminal.json {
         terminal.remark(&wire::json(&report));
     } else {
@@ -55,25 +65,6 @@ pub fn export(
         }
     }
     Ok(Exit::attention_if(report.skipped.iter().any(|skipped| !skipped.reason.is_routine())))
-}
-
-/// A file that appears whole or not at all. A new one is owner-only, since it may hold conversations.
-fn create(library: &Library, path: &Path) -> Result<AtomicWriteFile> {
-    let refuse = |what| Err(Fault::Invalid(format!("--output: {} is {what}", path.display())));
-    // A link's target is what gets replaced, or the new file would take the link's mode, 0777.
-    let target = match path.canonicalize() {
-        Err(error) if path.is_symlink() => return Err(Fault::file(path)(error)),
-        target => target.unwrap_or_else(|_| path.into()),
-    };
-    if library.store.owns(path) {
-        return refuse("the ratings database");
-    } else if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-        return refuse("not a regular file; redirect standard output instead");
-    }
-    let mut options = AtomicWriteFile::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(false).open(target).map_err(Fault::file(path))
 }
 
 pub async fn import(
@@ -97,7 +88,8 @@ pub async fn restore(library: &Arc<Library>, file: &Path, terminal: &Terminal) -
 }
 
 fn conclude(report: &Report, terminal: &Terminal) -> Result<Exit> {
-    let Report { tally: Tally { added, updated, deleted, unchanged }, ignored, skipped, problems } = report;
+    let Report { tally: Tally { added, updated, deleted, unchanged }, ignored, skipped, problems, .. } =
+        report;
     for Problem { source, reason } in problems.iter().filter(|_| !terminal.json) {
         terminal.remark(&format!("skipped {source}: {reason}"));
     }
@@ -107,7 +99,15 @@ fn conclude(report: &Report, terminal: &Terminal) -> Result<Exit> {
 }
 
 pub fn backup(library: &Library, file: &Path, terminal: &Terminal) -> Result<Exit> {
-    let ratings = backup::write(&library.store, file)?;
+    if file.symlink_metadata().is_ok() {
+        return Err(Fault::Invalid(format!(
+            "{} already exists; a backup never replaces a file",
+            file.display()
+        )));
+    }
+    let mut output = OutputFile::create(library, file)?;
+    let ratings = backup::write(&library.store.snapshot()?, BufWriter::with_capacity(1 << 20, &mut output))?;
+    output.commit()?;
     let words = format!("Backed up {} to {}.", counted(ratings, "rating"), file.display());
     terminal.conclude(serde_json::json!({ "file": file.to_string_lossy(), "ratings": ratings }), &words)?;
     Ok(Exit::Done)

@@ -4,11 +4,25 @@ use serde::Serialize;
 
 use super::terminal::{counted, word};
 use super::{Exit, Terminal, now};
-use crate::Result;
-use crate::orphans::Finding;
-use crate::query::{Library, UnavailableReason};
-use crate::store::queries;
+use crate::home::Home;
+use crate::orphans::{Finding, Findings};
+use crate::query::{Library, UnavailableReason, absolute_workspace};
+use crate::store::{Selection, queries};
 use crate::text::Id;
+use crate::{Fault, Result};
+
+#[derive(clap::Args)]
+pub struct PruneArgs {
+    /// Erase them
+    #[arg(long)]
+    yes: bool,
+    /// Only this session's, even if the logs look misplaced
+    #[arg(long, value_name = "ID")]
+    session: Option<Id>,
+    /// Only this workspace's, even if the logs look misplaced
+    #[arg(long, value_name = "DIR", value_parser = absolute_workspace)]
+    workspace: Option<Id>,
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,20 +48,13 @@ struct Summary<'a> {
 }
 
 impl<'a> Summary<'a> {
-    fn of(findings: &'a [Finding], ratings: u64) -> Self {
-        let mut summary = Self { ratings, ..Self::default() };
-        for finding @ Finding { record, why } in findings {
+    fn of(Findings { ratings, orphans, unreadable }: &'a Findings) -> Self {
+        let line = |Finding { record, why }: &'a Finding| {
             let (session_id, message_id) = (&record.session.id, &record.item.message_id);
-            let list = if finding.is_orphan() { &mut summary.orphans } else { &mut summary.unreadable };
-            list.push(Line {
-                id: record.id,
-                session_id,
-                message_id,
-                reason: why.reason,
-                detail: &why.detail,
-            });
-        }
-        summary
+            Line { id: record.id, session_id, message_id, reason: why.reason, detail: &why.detail }
+        };
+        let [orphans, unreadable] = [orphans, unreadable].map(|list| list.iter().map(line).collect());
+        Self { ratings: *ratings, orphans, unreadable, ..Self::default() }
     }
 
     fn print(&self, verdict: &str, terminal: &Terminal) -> Result<()> {
@@ -73,22 +80,38 @@ pub fn check(library: &Library, terminal: &Terminal) -> Result<Exit> {
         terminal.conclude(Summary { damage: Some(damage), ..Summary::default() }, &words)?;
         return Ok(Exit::Failed);
     }
-    let (findings, ratings) = library.findings(&terminal.progress("Checking"))?;
-    Summary { damage: Some(damage), ..Summary::of(&findings, ratings) }
-        .print("The database is sound.", terminal)?;
-    Ok(Exit::attention_if(!findings.is_empty()))
+    let findings = library.findings(&Selection::default(), &terminal.progress("Checking"))?;
+    Summary { damage: Some(damage), ..Summary::of(&findings) }.print("The database is sound.", terminal)?;
+    Ok(Exit::attention_if(!(findings.orphans.is_empty() && findings.unreadable.is_empty())))
 }
 
-pub async fn prune(library: &Library, erase: bool, terminal: &Terminal) -> Result<Exit> {
-    let (findings, ratings) = library.findings(&terminal.progress("Checking"))?;
-    let orphans: Vec<_> =
-        findings.iter().filter(|finding| finding.is_orphan()).map(|orphan| orphan.record.clone()).collect();
-    let erased = if erase { library.erase_unchanged(&orphans, now()).await? } else { 0 };
-    let verdict = if erase || orphans.is_empty() {
-        format!("Erased {erased}.")
-    } else {
-        "Nothing was erased; add --yes to erase those that are gone.".into()
+pub async fn prune(library: &Library, args: PruneArgs, home: &Home, terminal: &Terminal) -> Result<Exit> {
+    let PruneArgs { yes, session, workspace } = args;
+    let is_narrowed = session.is_some() || workspace.is_some();
+    let selection = Selection { session, workspace, ..Selection::default() };
+    let findings = library.findings(&selection, &terminal.progress("Checking"))?;
+
+    let refusal =
+        match (home.owner_of_database(), library.logs.as_ref().and_then(|logs| findings.doubt(logs))) {
+            _ if findings.orphans.is_empty() => None,
+            (Some(owner), _) => {
+                Some(format!("the database is that of another home. Use --home {}.", owner.display()))
+            }
+            (None, Some(doubt)) if !is_narrowed => Some(format!(
+                "{doubt}, as it would be with a wrong or unmounted folder. If you did delete those sessions, \
+             name them with --session or --workspace."
+            )),
+            _ => None,
+        };
+    let (erased, verdict) = match refusal {
+        Some(refusal) if yes => return Err(Fault::Unsafe(format!("nothing was erased: {refusal}"))),
+        Some(refusal) => (0, format!("Nothing was erased, and --yes would refuse: {refusal}")),
+        None if yes || findings.orphans.is_empty() => {
+            let erased = library.erase_unchanged(&findings.orphans, now()).await?;
+            (erased, format!("Erased {erased}."))
+        }
+        None => (0, "Nothing was erased; add --yes to erase those that are gone.".into()),
     };
-    Summary { erased: Some(erased), ..Summary::of(&findings, ratings) }.print(&verdict, terminal)?;
+    Summary { erased: Some(erased), ..Summary::of(&findings) }.print(&verdict, terminal)?;
     Ok(Exit::Done)
 }

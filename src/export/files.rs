@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{Output, SkipReason, Source};
-use crate::feedback::{Millis, Record, Revision};
+use crate::feedback::{Millis, Record};
 use crate::journal::LogFile;
 use crate::query::by_lifecycle;
 use crate::store::{queries, ratings};
@@ -35,15 +35,8 @@ fn each_record(
 }
 
 pub fn jsonl(source: &Source, output: &mut Output) -> Result<()> {
-    #[derive(Serialize)]
-    struct Row<'a> {
-        #[serde(flatten)]
-        record: &'a Record,
-        revisions: Vec<Revision>,
-    }
     each_record(source, output, |record, output| {
-        let revisions = source.snapshot.read(|db| ratings::revisions(db, record.id))?;
-        output.row(&[&wire::json(&Row { record, revisions }), "\n"])
+        output.row(&[&wire::json(&source.snapshot.read(|db| ratings::whole(db, record.clone()))?), "\n"])
     })
 }
 

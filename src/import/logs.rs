@@ -5,16 +5,18 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::task::{block_in_place, yield_now};
 
-use super::row::{self, STOCK_ACTOR};
-use super::{Importer, Progress, Report};
+use super::{Importer, Input, Progress, Report, row};
 use crate::barrier::{Barrier, Need, Session};
-use crate::feedback::{Author, Lifecycle, Millis, Origin};
-use crate::journal::{ANSWER_EVENT, Folder, LogFile, STOCK_EVENTS, Stamp, StockEvent};
-use crate::store::merge::{Arrival, News, Rated};
+use crate::feedback::{Lifecycle, Origin, WholeRating};
+use crate::host::{Notice, Stored};
+use crate::journal::{ANSWER_EVENT, Event, Folder, LogFile, STOCK_EVENTS, Stamp, StockEvent};
+use crate::store::merge::Incoming;
+use crate::store::tombstones::Tombstone;
 use crate::store::{Tx, ratings};
 use crate::text::Id;
 use crate::{Fault, Result, wire};
@@ -28,16 +30,9 @@ struct EventData<'a> {
     item: Option<&'a RawValue>,
 }
 
-/// The outcome of a log's events for one answer.
-#[derive(Default)]
-struct Story {
-    deleted_at: Option<Millis>,
-    rated: Option<Rated>,
-}
-
 /// Folds events into what they leave standing, so that a note which was deleted is never stored.
-fn fold(session: &Lifecycle, events: &[StockEvent], report: &mut Report) -> Vec<Arrival> {
-    let mut stories = IndexMap::<Id, Story>::new();
+fn fold(session: &Lifecycle, events: &[StockEvent], report: &mut Report) -> Vec<Incoming> {
+    let (mut standing, mut deleted) = (IndexMap::<Id, WholeRating>::new(), Vec::new());
     for event in events {
         let mut apply = || -> Result<(), String> {
             let data: EventData = wire::parse(event.data.get())?;
@@ -45,21 +40,22 @@ fn fold(session: &Lifecycle, events: &[StockEvent], report: &mut Report) -> Vec<
                 // A fork's log begins with a copy of its parent's.
             } else if event.deletes {
                 let message_id = data.message_id.ok_or("missing field `messageId`")?;
-                stories.insert(message_id, Story { deleted_at: Some(event.time), rated: None });
-            } else if let Arrival { message_id, news: News::Rated(mut rated), .. } =
-                row::stock(data.item.ok_or("missing field `item`")?.get(), session)?
-            {
-                let mut story = stories.get_mut(&message_id).map(std::mem::take).unwrap_or_default();
-                match story.rated.take() {
-                    Some(Rated { mut earlier, current, .. }) => {
-                        earlier.push(current);
-                        earlier.retain(|revision| revision.at <= rated.current.at);
-                        rated.earlier = earlier;
-                    }
-                    // A rating that is made again goes to the end of the list.
-                    None => drop(stories.shift_remove(&message_id)),
+                let revisions =
+                    standing.shift_remove(&message_id).into_iter().flat_map(|rating| rating.revisions);
+                let versions = revisions.map(|revision| revision.version).collect();
+                deleted.push(Tombstone {
+                    session: session.clone(),
+                    message_id,
+                    versions,
+                    deleted_at: event.time,
+                });
+            } else {
+                let mut rating = row::stock(data.item.ok_or("missing field `item`")?.get(), session)?;
+                if let Some(before) = standing.get_mut(&rating.record.item.message_id) {
+                    before.revisions.retain(|revision| revision.version != rating.record.item.version);
+                    rating.revisions.splice(..0, before.revisions.drain(..));
                 }
-                stories.insert(message_id, Story { rated: Some(rated), ..story });
+                standing.insert(rating.record.item.message_id.clone(), rating);
             }
             Ok(())
         };
@@ -67,17 +63,11 @@ fn fold(session: &Lifecycle, events: &[StockEvent], report: &mut Report) -> Vec<
             report.skip(format!("a rating in the log of session {}", session.id), reason);
         }
     }
-
-    let mut arrivals = Vec::new();
-    for (message_id, Story { deleted_at, rated }) in stories {
-        // The log's order counts for more than its clock: the deletion came before what follows it.
-        let before_rating = rated.as_ref().map_or(Millis::MAX, |rated| rated.created_at - 1);
-        let deletion = deleted_at.map(|at| Author { actor: STOCK_ACTOR.into(), now: at.min(before_rating) });
-        for news in deletion.map(News::Deleted).into_iter().chain(rated.map(News::Rated)) {
-            arrivals.push(Arrival { session: session.clone(), message_id: message_id.clone(), news });
-        }
-    }
-    arrivals
+    deleted
+        .into_iter()
+        .map(Incoming::DeletedByStock)
+        .chain(standing.into_values().map(Incoming::Imported))
+        .collect()
 }
 
 impl Importer {
@@ -87,10 +77,18 @@ impl Importer {
         epoch: u64,
         report: &mut Report,
     ) -> Result<()> {
+        self.follow_move(session).await?;
         let stamp = self.stamp(session);
-        if !self.is_marked(&session.lifecycle.id, &stamp)? {
-            self.import_log(session, epoch, report).await?;
-            self.mark(session.lifecycle.id.clone(), stamp).await;
+        if self.is_marked(&session.lifecycle.id, &stamp)? {
+            return Ok(());
+        }
+        match self.import_log(session, epoch, report).await {
+            Ok(()) => self.mark(session.lifecycle.id.clone(), stamp).await,
+            // The header is sound, so the ratings that we have can still be listed and deleted.
+            Err(fault @ (Fault::HostThrew(_) | Fault::HostAnswer { .. })) if session.log.is_some() => {
+                report.postpone(format!("the log of session {}", session.lifecycle.id), fault);
+            }
+            Err(fault) => return Err(fault),
         }
         Ok(())
     }
@@ -110,105 +108,99 @@ impl Importer {
 
     async fn import_log(&self, session: &mut Session<'_>, epoch: u64, report: &mut Report) -> Result<()> {
         let Session { lifecycle, log, .. } = session;
-        let may_hold_ratings = log.as_ref().map_or(self.ratings_in_logs, |log| log.may_hold_ratings());
-        if !may_hold_ratings && self.without_origin(lifecycle)?.is_empty() {
+        if log.as_ref().map_or(self.ratings_in_logs, |log| log.may_hold_ratings()) {
+            match (log.as_mut().map(|log| log.scan().map(|()| log)), &self.library.host) {
+                (Some(Ok(log)), _) => {
+                    self.merge(&mut fold(lifecycle, log.stock_events_unless_imported(epoch), report), report)
+                        .await?;
+                    log.set_imported(epoch);
+                }
+                (Some(Err(damage)), None) => {
+                    report.skip(format!("the log of session {}", lifecycle.id), damage)
+                }
+                (_, Some(host)) if self.ratings_in_logs => {
+                    let stored = host.read(&lifecycle.id, &STOCK_EVENTS, None).await?;
+                    let events =
+                        stored.iter().filter(|stored| stored.header == *lifecycle).flat_map(Stored::events);
+                    let events: Vec<_> = events.filter_map_ok(Event::stock).try_collect()?;
+                    self.merge(&mut fold(lifecycle, &events, report), report).await?;
+                }
+                _ => {}
+            }
+        }
+        self.fill_origins(session).await
+    }
+
+    /// Where each of the `wanted` answers came from, if it is in the session's log.
+    pub(super) async fn answers(
+        &self,
+        session: &mut Session<'_>,
+        wanted: impl Iterator<Item = &Id>,
+    ) -> Result<HashMap<Id, Origin>> {
+        if let Some(log) = &mut session.log
+            && log.scan().is_ok()
+        {
+            return Ok(wanted.filter_map(|id| Some((id.clone(), log.origin(id)?.clone()))).collect());
+        }
+        let Some(host) = &self.library.host else { return Ok(HashMap::new()) };
+        let stored = host.read(&session.lifecycle.id, &[ANSWER_EVENT], None).await?;
+        let events =
+            stored.iter().filter(|stored| stored.header == session.lifecycle).flat_map(Stored::events);
+        events
+            .filter_map_ok(|event| event.answer().map(|answer| (answer.id.clone(), answer.origin())))
+            .collect()
+    }
+
+    async fn fill_origins(&self, session: &mut Session<'_>) -> Result<()> {
+        let lacking = self.library.store.read(|db| ratings::without_origin(db, &session.lifecycle))?;
+        if lacking.is_empty() {
             return Ok(());
         }
-        let Some(log) = log else { return self.import_through_host(lifecycle, report).await };
-        match log.scan() {
-            Ok(()) => {
-                self.merge(&mut fold(lifecycle, log.stock_events_unless_imported(epoch), report), report)
-                    .await?;
-                log.set_imported(epoch);
-                self.set_origins(lifecycle, |answer| log.origin(answer).cloned()).await
-            }
-            Err(damage) if self.library.host.is_none() => {
-                report.skip(format!("the log of session {}", lifecycle.id), damage);
-                Ok(())
-            }
-            // The header is sound, so the ratings that we have can still be listed and deleted.
-            Err(_) => match self.import_through_host(lifecycle, report).await {
-                Err(fault @ (Fault::HostThrew(_) | Fault::HostAnswer { .. })) => {
-                    report.skip(format!("the log of session {}", lifecycle.id), fault);
-                    Ok(())
-                }
-                other => other,
-            },
-        }
-    }
-
-    async fn import_through_host(&self, session: &Lifecycle, report: &mut Report) -> Result<()> {
-        let Some(host) = &self.library.host else { return Ok(()) };
-        let read = async |types| -> Result<_> {
-            Ok(host.read(&session.id, types, None).await?.filter(|stored| stored.header == *session))
-        };
-        if self.ratings_in_logs
-            && let Some(stored) = read(&STOCK_EVENTS[..]).await?
-        {
-            let events: Vec<_> = stored
-                .events()
-                .filter_map(|event| event.map(|e| e.stock()).transpose())
-                .collect::<Result<_>>()?;
-            self.merge(&mut fold(session, &events, report), report).await?;
-        }
-        if !self.without_origin(session)?.is_empty()
-            && let Some(stored) = read(&[ANSWER_EVENT][..]).await?
-        {
-            let mut origins = HashMap::new();
-            for event in stored.events() {
-                origins.extend(event?.answer().map(|answer| (answer.id.clone(), answer.origin())));
-            }
-            self.set_origins(session, |answer| origins.get(answer).cloned()).await?;
-        }
-        Ok(())
-    }
-
-    fn without_origin(&self, session: &Lifecycle) -> Result<Vec<(i64, Id)>> {
-        self.library.store.read(|db| ratings::without_origin(db, session))
-    }
-
-    async fn set_origins(
-        &self,
-        session: &Lifecycle,
-        origin_of: impl Fn(&Id) -> Option<Origin>,
-    ) -> Result<()> {
-        let lacking = self.without_origin(session)?;
-        let found: Vec<_> =
-            lacking.iter().filter_map(|(id, answer)| Some((*id, origin_of(answer)?))).collect();
+        let mut answers = self.answers(session, lacking.iter().map(|(_, answer)| answer)).await?;
+        let found = lacking.iter().filter_map(|(id, answer)| Some((*id, answers.remove(answer)?)));
+        let found = found.filter(|(_, origin)| origin.model.is_some()).collect_vec();
         if found.is_empty() {
             return Ok(());
         }
+        let changed = found.len() as u64;
         let set =
             move |tx: &Tx| found.iter().try_for_each(|(id, origin)| ratings::set_origin(tx, *id, origin));
-        self.library.store.write(set).await
+        self.library.store.write(set).await?;
+        self.library.tell(Notice::Import { changed }).await;
+        Ok(())
     }
 
     /// Goes through a host's sessions one by one, each in its turn among the calls on it.
-    pub(crate) async fn pass(&self, barrier: &Barrier) {
+    /// Says whether another pass might get further.
+    pub(crate) async fn pass(&self, barrier: &Barrier) -> bool {
         let mut report = Report::default();
         if let Err(fault) = self.try_pass(barrier, &mut report).await {
-            report.skip("the stock plugin's ratings", fault);
+            report.postpone("the stock plugin's ratings", fault);
         }
-        if let Ok(_admitted) = self.library.queue.admit() {
-            self.save_marks().await;
-            self.announce(report).await;
-        }
+        let Ok(_admitted) = self.library.queue.admit() else { return true };
+        let worth_retrying = report.worth_retrying;
+        self.save_marks().await;
+        self.announce(report).await;
+        worth_retrying
     }
 
     async fn try_pass(&self, barrier: &Barrier, report: &mut Report) -> Result<()> {
         let admitted = self.library.queue.admit()?;
         self.catch_up_with_sidecar(self.epoch()?, report).await?;
-        let ids = match &self.library.logs {
-            Some(folder) => block_in_place(|| sessions_in(folder, report))?,
-            None if self.ratings_in_logs => barrier.host.session_ids().await?,
-            None => Vec::new(),
+        let (folder, ids) = match &self.library.logs {
+            Some(folder) => {
+                block_in_place(|| sessions_in(folder, report)).map(|(folder, ids)| (Some(folder), ids))?
+            }
+            None if self.ratings_in_logs => (None, barrier.host.session_ids().await?),
+            None => (None, Vec::new()),
         };
         drop(admitted);
 
         for id in ids {
             yield_now().await;
             let _turn = self.library.queue.join(&id)?.wait().await;
-            let found = match self.reader.as_ref().and_then(|reader| reader.open(&id, None)) {
+            let direct = self.reader.as_ref().zip(folder.as_ref());
+            let found = match direct.and_then(|(reader, folder)| reader.open_in(folder, &id, None)) {
                 Some(log) => Ok(Some(log.into())),
                 None if self.ratings_in_logs => {
                     async {
@@ -226,7 +218,7 @@ impl Importer {
             };
             match imported {
                 Err(fault @ (Fault::Closed | Fault::Storage { .. })) => return Err(fault),
-                Err(fault) => report.skip(format!("the log of session {id}"), fault),
+                Err(fault) => report.postpone(format!("the log of session {id}"), fault),
                 Ok(()) => {}
             }
         }
@@ -237,14 +229,15 @@ impl Importer {
     pub async fn import_home(&self, sidecar: &Path, progress: Progress<'_>) -> Result<Report> {
         let mut report = Report::default();
         if sidecar.exists() {
-            self.import_sidecar_file(sidecar, &mut report, progress).await?;
+            self.import_sidecar_file(Input::open(sidecar), Incoming::Imported, &mut report, progress).await?;
         }
         let Some(reader) = &self.reader else { return Ok(report) };
-        let ids = sessions_in(reader.folder(), &mut report)?;
+        let (folder, ids) = sessions_in(reader.folder(), &mut report)?;
         for (done, id) in (1..).zip(&ids) {
-            if let Some(log) = reader.open(id, None) {
-                self.import_log(&mut log.into(), self.epoch()?, &mut report).await?;
-            } else if let Err(reason) = LogFile::open(reader.folder(), id, None) {
+            if let Some(mut session) = reader.open_in(&folder, id, None).map(Session::from) {
+                self.follow_move(&mut session).await?;
+                self.import_log(&mut session, self.epoch()?, &mut report).await?;
+            } else if let Err(reason) = LogFile::open(&folder, id, None) {
                 report.skip(format!("the log of session {id}"), reason);
             }
             progress(done, ids.len() as u64);
@@ -253,7 +246,8 @@ impl Importer {
     }
 }
 
-fn sessions_in(folder: &Folder, report: &mut Report) -> Result<Vec<Id>> {
-    let listed = folder.sessions().map_err(Fault::file(folder.root()))?.into_iter();
-    Ok(listed.filter_map(|id| id.map_err(|(path, error)| report.skip(path.display(), error)).ok()).collect())
+fn sessions_in(folder: &Folder, report: &mut Report) -> Result<(Folder, Vec<Id>)> {
+    let (folder, listing) = folder.list().map_err(Fault::file(folder.root()))?;
+    listing.problems.iter().for_each(|(workspace, error)| report.skip(workspace.display(), error));
+    Ok((folder, listing.sessions.clone()))
 }

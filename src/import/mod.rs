@@ -4,11 +4,13 @@
 //! work of reading a source that has not changed.
 
 mod file;
+mod input;
 mod logs;
-mod row;
+mod moves;
+pub(crate) mod row;
 mod sidecar;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,13 +18,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 use serde::Serialize;
 
-pub use self::file::{MAX_FILE_BYTES, Progress};
+pub use self::file::Progress;
+pub use self::input::{Input, Kind};
+pub use self::sidecar::unseen_in_sidecar;
 use crate::Result;
 use crate::barrier::Session;
 use crate::host::Notice;
 use crate::journal::Reader;
 use crate::query::Library;
-use crate::store::merge::{self, Arrival, Tally};
+use crate::store::merge::{self, Incoming, Tally};
 use crate::store::{Tx, marks};
 use crate::text::Id;
 
@@ -32,7 +36,7 @@ const MAX_UNSAVED_MARKS: usize = 1024;
 const MAX_LISTED_PROBLEMS: usize = 100;
 
 /// Something that was skipped. It never quotes a note.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Problem {
     pub source: String,
     pub reason: String,
@@ -47,9 +51,17 @@ pub struct Report {
     pub skipped: u64,
     /// The first of the skipped.
     pub problems: Vec<Problem>,
+    /// Whether something was skipped that may succeed later.
+    #[serde(skip)]
+    worth_retrying: bool,
 }
 
 impl Report {
+    fn postpone(&mut self, source: impl ToString, reason: impl ToString) {
+        self.worth_retrying = true;
+        self.skip(source, reason);
+    }
+
     fn skip(&mut self, source: impl ToString, reason: impl ToString) {
         self.skipped += 1;
         if self.problems.len() < MAX_LISTED_PROBLEMS {
@@ -69,6 +81,8 @@ pub struct Importer {
     unsaved_marks: Mutex<HashMap<Id, String>>,
     /// Stands for the state of a log that cannot be seen, which is then read once in each process.
     this_run: String,
+    /// What is tried again and again is reported once.
+    announced: Mutex<HashSet<Problem>>,
 }
 
 impl Importer {
@@ -88,6 +102,7 @@ impl Importer {
             sidecar: Default::default(),
             unsaved_marks: Mutex::default(),
             this_run,
+            announced: Mutex::default(),
         }
     }
 
@@ -138,13 +153,13 @@ impl Importer {
         }
     }
 
-    /// Commits `arrivals` and leaves the vector empty.
-    async fn merge(&self, arrivals: &mut Vec<Arrival>, report: &mut Report) -> Result<()> {
-        if arrivals.is_empty() {
+    /// Commits `batch` and leaves the vector empty.
+    async fn merge(&self, batch: &mut Vec<Incoming>, report: &mut Report) -> Result<()> {
+        if batch.is_empty() {
             return Ok(());
         }
-        let arrivals = mem::take(arrivals);
-        let tally = self.library.store.write(|tx| merge::merge(tx, arrivals)).await?;
+        let batch = mem::take(batch);
+        let tally = self.library.store.write(|tx| merge::merge(tx, batch)).await?;
         report.tally += tally;
         if tally.changed() > 0 {
             self.library.tell(Notice::Import { changed: tally.changed() }).await;
@@ -152,16 +167,18 @@ impl Importer {
         Ok(())
     }
 
-    async fn merge_if_full(&self, arrivals: &mut Vec<Arrival>, report: &mut Report) -> Result<()> {
-        if arrivals.len() < BATCH {
+    async fn merge_if_full(&self, batch: &mut Vec<Incoming>, report: &mut Report) -> Result<()> {
+        if batch.len() < BATCH {
             return Ok(());
         }
-        self.merge(arrivals, report).await
+        self.merge(batch, report).await
     }
 
     async fn announce(&self, report: Report) {
-        for Problem { source, reason } in &report.problems {
-            self.library.tell(Notice::Problem { source, reason }).await;
+        for problem @ Problem { source, reason } in &report.problems {
+            if !report.worth_retrying || self.announced.lock().insert(problem.clone()) {
+                self.library.tell(Notice::Problem { source, reason }).await;
+            }
         }
         let unlisted = report.skipped - report.problems.len() as u64;
         if unlisted > 0 {

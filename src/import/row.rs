@@ -1,20 +1,20 @@
 //! A rating as the stock plugin stores it and as our `jsonl` export writes it, checked.
 
+use itertools::Itertools;
 use serde::Deserialize;
 
-use crate::feedback::{Category, Lifecycle, Millis, Opinion, Origin, Rating, Revision, is_blank};
-use crate::store::merge::{Arrival, News, Rated};
+use crate::feedback::{
+    Category, Item, Lifecycle, Millis, Opinion, Origin, Rating, Record, Revision, STOCK_ACTOR, WholeRating,
+    is_blank,
+};
 use crate::text::{Id, Text};
 use crate::wire;
-
-/// The stock plugin does not record who made a change.
-pub const STOCK_ACTOR: &str = "stock";
 
 /// A stock item is the first seven fields.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Row {
-    pub message_id: Id,
+struct Row {
+    message_id: Id,
     rating: Rating,
     note: Option<Text>,
     category: Option<Category>,
@@ -59,38 +59,39 @@ impl RevisionRow {
 
 impl Row {
     /// `actor` is for a row whose history does not say who made its last change.
-    pub fn check(self, actor: &str) -> Result<Rated, String> {
-        let Self { rating, note, category, version, created_at, updated_at, provider, model, turn, .. } =
-            self;
-        if self.message_id.is_empty() {
+    fn check(self, session: Lifecycle, actor: &str) -> Result<WholeRating, String> {
+        let Self { message_id, rating, note, category, version, created_at, updated_at, .. } = self;
+        if message_id.is_empty() {
             return Err("messageId: empty".into());
         } else if !(0..=updated_at).contains(&created_at) {
             return Err("createdAt: negative, or after updatedAt".into());
         }
-        let mut earlier =
+        let mut revisions =
             self.revisions.into_iter().map(RevisionRow::check).collect::<Result<Vec<_>, _>>()?;
-        let last = earlier.pop_if(|last| last.version == version);
-        if !earlier.iter().map(|revision| revision.at).chain([updated_at]).is_sorted() {
-            return Err("revisions: not in order of time".into());
-        }
-        let actor = last.map_or_else(|| actor.into(), |last| last.actor);
+        let actor =
+            revisions.pop_if(|last| last.version == version).map_or_else(|| actor.into(), |last| last.actor);
         let current = RevisionRow { version, at: updated_at, actor, rating, note, category }.check()?;
-        Ok(Rated { origin: Origin { provider, model, turn }, created_at, earlier, current, revive: false })
+        let (opinion, version) = (current.opinion.clone(), current.version.clone());
+        revisions.push(current);
+        if !revisions.iter().map(|revision| &*revision.version).all_unique() {
+            return Err("revisions: a version is there twice".into());
+        }
+        let item = Item { message_id, opinion, version, created_at, updated_at };
+        let origin = Origin { provider: self.provider, model: self.model, turn: self.turn };
+        Ok(WholeRating { record: Record { id: 0, session, item, origin }, revisions })
     }
 }
 
-pub fn stock(json: &str, session: &Lifecycle) -> Result<Arrival, String> {
-    let row: Row = wire::parse(json)?;
-    let message_id = row.message_id.clone();
-    Ok(Arrival { session: session.clone(), message_id, news: News::Rated(row.check(STOCK_ACTOR)?) })
+pub fn stock(json: &str, session: &Lifecycle) -> Result<WholeRating, String> {
+    wire::parse::<Row>(json)?.check(session.clone(), STOCK_ACTOR)
 }
 
-pub fn exported(json: &str, actor: &str) -> Result<Arrival, String> {
+pub fn exported(json: &str, actor: &str) -> Result<WholeRating, String> {
     let row: Row = wire::parse(json)?;
     let session = Lifecycle {
         id: row.session_id.clone().filter(|id| !id.is_empty()).ok_or("missing field `sessionId`")?,
         created_at: row.session_created_at.ok_or("missing field `sessionCreatedAt`")?,
         workspace: row.workspace.clone().unwrap_or_default(),
     };
-    Ok(Arrival { session, message_id: row.message_id.clone(), news: News::Rated(row.check(actor)?) })
+    row.check(session, actor)
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
@@ -11,14 +11,17 @@ use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use tokio::task::block_in_place;
 
-use super::{Importer, Progress, Report, file, row};
-use crate::feedback::{Lifecycle, Millis};
+use super::file::Manner;
+use super::{Importer, Input, Progress, Report, row};
+use crate::feedback::{Lifecycle, Millis, WholeRating};
 use crate::host::Sidecar;
-use crate::journal::{LogFile, Stamp};
+use crate::journal::{Folder, LogFile, Stamp};
+use crate::query::Library;
+use crate::store::merge::{self, Incoming};
 use crate::text::{Id, Text};
 use crate::{Fault, Result, wire};
 
-/// How long a storage back end that failed is left alone.
+/// How long a storage back end that did not answer is left alone.
 const RETRY_AFTER: Duration = Duration::from_secs(60);
 
 /// What is known of the host's sidecar.
@@ -26,7 +29,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(60);
 pub(super) enum Watch {
     #[default]
     Unasked,
-    Failed(Instant),
+    TimedOut(Instant),
     File {
         path: PathBuf,
         seen: Option<Stamp>,
@@ -111,7 +114,7 @@ impl Importer {
         let watch = &mut guard.1;
         let ask = match *watch {
             Watch::Unasked => true,
-            Watch::Failed(when) => when.elapsed() > RETRY_AFTER,
+            Watch::TimedOut(when) => when.elapsed() > RETRY_AFTER,
             Watch::File { .. } | Watch::Done => false,
         };
         if ask && let Some(host) = &self.library.host {
@@ -120,13 +123,20 @@ impl Importer {
                 Ok(None) => Watch::Done,
                 Ok(Some(Sidecar::File(path))) => Watch::File { path, seen: None },
                 Ok(Some(Sidecar::Tables(tables))) => {
-                    self.import_sidecar(SOURCE, tables.get(), &["sessions"], report, &|_, _| ()).await?;
+                    let ratings = block_in_place(|| {
+                        read(SOURCE, tables.get(), &["sessions"], self.library.logs.as_ref(), report)
+                    });
+                    self.take(ratings, Incoming::Imported, report, &|_, _| ()).await?;
                     Watch::Done
                 }
                 Err(Fault::Closed) => return Err(Fault::Closed),
                 Err(fault) => {
-                    report.skip(SOURCE, fault);
-                    Watch::Failed(Instant::now())
+                    report.postpone(SOURCE, &fault);
+                    if matches!(fault, Fault::HostTimeout { .. }) {
+                        Watch::TimedOut(Instant::now())
+                    } else {
+                        Watch::Unasked
+                    }
                 }
             };
         }
@@ -137,7 +147,7 @@ impl Importer {
             };
             if *seen != Some(stamp) && !self.is_marked(&Id::default(), &stamp.to_string())? {
                 let skipped = report.skipped;
-                self.import_sidecar_file(path, report, &|_, _| ()).await?;
+                self.import_sidecar_file(Input::open(path), Incoming::Imported, report, &|_, _| ()).await?;
                 // One with problems stays unmarked, to be reported again after a restart.
                 if report.skipped == skipped {
                     self.mark(Id::default(), stamp.to_string()).await;
@@ -151,65 +161,94 @@ impl Importer {
 
     pub(super) async fn import_sidecar_file(
         &self,
-        path: &Path,
+        input: Result<Input>,
+        manner: Manner,
         report: &mut Report,
         progress: Progress<'_>,
     ) -> Result<()> {
-        let source = path.display().to_string();
-        match block_in_place(|| file::read_text(path)) {
-            Ok(json) => {
-                self.import_sidecar(&source, &json, &["tables", "sessions"], report, progress).await?
-            }
-            Err(error) => report.skip(source, error),
+        match block_in_place(|| read_file(input?, self.library.logs.as_ref(), report)) {
+            Ok(ratings) => return self.take(ratings, manner, report, progress).await,
+            Err(Fault::Io { subject, cause }) => report.skip(subject, cause),
+            Err(fault) => report.skip("the sidecar", fault),
         }
         Ok(())
     }
 
-    async fn import_sidecar(
+    async fn take(
         &self,
-        source: &str,
-        json: &str,
-        path: &[&str],
+        ratings: Vec<WholeRating>,
+        manner: Manner,
         report: &mut Report,
         progress: Progress<'_>,
     ) -> Result<()> {
-        let (mut rows, mut parser) = (Rows::new(), serde_json::Deserializer::from_str(json));
-        if let Err(error) = block_in_place(|| {
-            Descent { path, rows: &mut rows }.deserialize(&mut parser).and_then(|()| parser.end())
-        }) {
-            report.skip(source, format!("{error}; the {} sessions before that were read", rows.len()));
+        let (total, mut batch) = (ratings.len() as u64, Vec::new());
+        for (done, rating) in (1..).zip(ratings) {
+            self.unsaved_marks.lock().remove(&rating.record.session.id);
+            batch.push(manner(rating));
+            self.merge_if_full(&mut batch, report).await?;
+            progress(done, total);
         }
+        self.merge(&mut batch, report).await
+    }
+}
 
-        let (total, mut arrivals) = (rows.len() as u64, Vec::new());
-        for (done, (id, json)) in (1..).zip(rows) {
-            let source = format!("{source}, session {id}");
-            match wire::parse::<SessionRow>(json.get()) {
-                Err(reason) => report.skip(source, reason),
-                Ok(_) if id.is_empty() => report.skip(source, "its id is empty"),
-                Ok(SessionRow { session: Identity { created_at, cwd }, items }) => {
-                    let session = Lifecycle { id, created_at, workspace: cwd.unwrap_or_default() };
-                    if self.is_superseded(&session) {
-                        report.ignored += items.len() as u64;
-                        continue;
-                    }
-                    self.unsaved_marks.lock().remove(&session.id);
-                    for (number, item) in (1..).zip(items) {
-                        match row::stock(item.get(), &session) {
-                            Ok(arrival) => arrivals.push(arrival),
-                            Err(reason) => report.skip(format!("{source}, item {number}"), reason),
-                        }
-                        self.merge_if_full(&mut arrivals, report).await?;
+/// How many of a sidecar's ratings would be lost with it: those that are neither here nor erased here.
+pub fn unseen_in_sidecar(library: &Library, input: Input) -> Result<u64> {
+    let mut report = Report::default();
+    let ratings = read_file(input, library.logs.as_ref(), &mut report)?;
+    library.store.read(|db| {
+        ratings
+            .iter()
+            .try_fold(report.skipped, |unseen, rating| Ok(unseen + u64::from(!merge::has_seen(db, rating)?)))
+    })
+}
+
+fn read_file(mut input: Input, logs: Option<&Folder>, report: &mut Report) -> Result<Vec<WholeRating>> {
+    let json = input.read_all()?;
+    Ok(read(&input.name, &json, &["tables", "sessions"], logs, report))
+}
+
+fn read(
+    source: &str,
+    json: &str,
+    path: &[&str],
+    logs: Option<&Folder>,
+    report: &mut Report,
+) -> Vec<WholeRating> {
+    let (mut rows, mut parser) = (Rows::new(), serde_json::Deserializer::from_str(json));
+    if let Err(error) =
+        (Descent { path, rows: &mut rows }).deserialize(&mut parser).and_then(|()| parser.end())
+    {
+        report.skip(source, format!("{error}; the {} sessions before that were read", rows.len()));
+    }
+    let logs = logs.and_then(|logs| logs.list().ok());
+    // Whether the id now belongs to another session. One whose log is absent may yet come back.
+    let is_superseded = |session: &Lifecycle| {
+        let open =
+            |(logs, _): &(Folder, _)| LogFile::open(logs, &session.id, Some(&session.workspace)).ok()?;
+        logs.as_ref().and_then(open).is_some_and(|log| !session.may_be(&log.lifecycle))
+    };
+
+    let mut ratings = Vec::new();
+    for (id, json) in rows {
+        let source = format!("{source}, session {id}");
+        match wire::parse::<SessionRow>(json.get()) {
+            Err(reason) => report.skip(source, reason),
+            Ok(_) if id.is_empty() => report.skip(source, "its id is empty"),
+            Ok(SessionRow { session: Identity { created_at, cwd }, items }) => {
+                let session = Lifecycle { id, created_at, workspace: cwd.unwrap_or_default() };
+                if is_superseded(&session) {
+                    report.ignored += items.len() as u64;
+                    continue;
+                }
+                for (number, item) in (1..).zip(items) {
+                    match row::stock(item.get(), &session) {
+                        Ok(rating) => ratings.push(rating),
+                        Err(reason) => report.skip(format!("{source}, item {number}"), reason),
                     }
                 }
             }
-            progress(done, total);
         }
-        self.merge(&mut arrivals, report).await
     }
-
-    /// Whether the id now belongs to another session. One whose log is absent may yet come back.
-    fn is_superseded(&self, session: &Lifecycle) -> bool {
-        let open = |folder| LogFile::open(folder, &session.id, Some(&session.workspace)).ok()?;
-        self.library.logs.as_ref().and_then(open).is_some_and(|log| log.lifecycle != *session)
-    }
+    ratings
 }

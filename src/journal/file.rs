@@ -111,7 +111,15 @@ impl LogFile {
         workspace: Option<&Id>,
         seen: Option<Header>,
     ) -> Result<Option<Self>, Unreadable> {
-        let Some(LogPath { path, format }) = folder.find(session, workspace)? else { return Ok(None) };
+        folder.find(session, workspace)?.map(|log| Self::open_at(folder, session, log, seen)).transpose()
+    }
+
+    pub(super) fn open_at(
+        folder: &Folder,
+        session: &Id,
+        LogPath { path, format }: LogPath,
+        seen: Option<Header>,
+    ) -> Result<Self, Unreadable> {
         if !folder.reads(format) {
             return Err(Unreadable::Format);
         }
@@ -123,11 +131,11 @@ impl LogFile {
             _ => Header::read(&file, stamp.size, format)?,
         };
         if lifecycle.id != *session
-            || path.parent() != Some(&folder.session_dir(session, &lifecycle.workspace))
+            || !path.parent().is_some_and(|dir| folder.is_place_of(dir, session, &lifecycle.workspace))
         {
             return Err(Unreadable::Damaged("its header belongs in another folder"));
         }
-        Ok(Some(Self { lifecycle, stamp, format, header, file }))
+        Ok(Self { lifecycle, stamp, format, header, file })
     }
 
     /// Whether the file ends where this record does.

@@ -1,12 +1,13 @@
 //! What one pass over a log found, kept up to date by reading only what was appended.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Unreadable;
 use super::event::{Event, StockEvent, is_chunk_run};
 use super::file::{LogFile, Stamp};
+use super::layout::Folder;
 use super::records::Span;
-use crate::feedback::Origin;
+use crate::feedback::{Lifecycle, Origin};
 use crate::text::Id;
 
 /// An estimate for one entry of `answers`: its slot, with the table's slack, and its small allocations.
@@ -28,6 +29,21 @@ pub struct Index {
     /// The hosts check more of a log than we do. So when a log has changed otherwise than by growing,
     /// or holds a kind of event that we do not know, it proves nothing until the host has read it.
     pub doubted: bool,
+}
+
+/// The answers in the older generations of a session's log, or why they cannot all be known.
+pub fn answers_in_older_logs(folder: &Folder, session: &Lifecycle) -> Result<HashSet<Id>, String> {
+    let mut logs =
+        folder.generations(&session.id, Some(&session.workspace)).map_err(|cause| cause.to_string())?;
+    logs.pop();
+    let mut answers = HashSet::new();
+    for log in logs {
+        let mut index = Index::default();
+        index.refresh(&LogFile::open_at(folder, &session.id, log, None).map_err(|cause| cause.to_string())?);
+        index.damage.map_or(Ok(()), Err)?;
+        answers.extend(index.answers.into_keys());
+    }
+    Ok(answers)
 }
 
 impl Index {

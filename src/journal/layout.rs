@@ -1,9 +1,13 @@
 //! Where logs lie: `<root>/<workspace>/<session>/session[.vN].jsonl[.zstd]`.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use file_id::get_file_id;
 
 use super::Unreadable;
 use crate::text::Id;
@@ -26,7 +30,7 @@ impl Format {
     }
 }
 
-/// A session's newest log file.
+/// One generation of a session's log.
 pub struct LogPath {
     pub path: PathBuf,
     pub format: Format,
@@ -38,17 +42,28 @@ pub struct Folder {
     root: PathBuf,
     /// What the host writes. It reads nothing newer, and nothing compressed otherwise.
     host: Option<Format>,
+    listing: Option<Arc<Listing>>,
+}
+
+/// What a folder held at one moment.
+#[derive(Debug, Default)]
+pub struct Listing {
+    pub sessions: Vec<Id>,
+    /// The workspaces that could not be listed.
+    pub problems: Vec<(PathBuf, io::Error)>,
+    /// The workspace folders that have each session.
+    places: HashMap<Id, Vec<PathBuf>>,
 }
 
 impl Folder {
     /// With no host to agree with.
     pub fn new(root: PathBuf) -> Self {
-        Self { root, host: None }
+        Self { root, host: None, listing: None }
     }
 
     /// As a host that names its new logs `file_name` sees it, if that is a name we know.
     pub fn of_host(root: PathBuf, file_name: &str) -> Option<Self> {
-        Some(Self { root, host: Some(Format::of(file_name)?) })
+        Some(Self { root, host: Some(Format::of(file_name)?), listing: None })
     }
 
     pub fn root(&self) -> &Path {
@@ -62,41 +77,92 @@ impl Folder {
                 .is_none_or(|host| format.compressed == host.compressed && format.version <= host.version)
     }
 
-    pub(super) fn session_dir(&self, session: &Id, workspace: &Id) -> PathBuf {
-        self.root.join(workspace_name(workspace)).join(session_name(session))
+    /// Whether `dir` is where a session of this workspace belongs.
+    pub(super) fn is_place_of(&self, dir: &Path, session: &Id, workspace: &Id) -> bool {
+        let place = self.workspace_dir(workspace).join(session_name(session));
+        // Some file systems ignore case, and keep the spelling of whoever made the folder.
+        place == dir || (place.as_os_str().eq_ignore_ascii_case(dir) && same_file(&place, dir))
     }
 
-    /// Looks under `workspace` first, if one is given, and then under all.
+    pub fn workspace_dir(&self, workspace: &Id) -> PathBuf {
+        self.root.join(workspace_name(workspace))
+    }
+
+    /// Whether `path`, which must have no links in it, lies in this folder.
+    pub fn contains(&self, path: &Path) -> bool {
+        path.ancestors().any(|ancestor| same_file(ancestor, &self.root))
+    }
+
+    /// A session's newest log. Looks under `workspace` first, if one is given, and then under all.
     pub fn find(&self, session: &Id, workspace: Option<&Id>) -> Result<Option<LogPath>, Unreadable> {
+        Ok(self.generations(session, workspace)?.pop())
+    }
+
+    /// Oldest first. A host that migrates a log leaves the old file, and an older host goes on with that.
+    pub(super) fn generations(
+        &self,
+        session: &Id,
+        workspace: Option<&Id>,
+    ) -> Result<Vec<LogPath>, Unreadable> {
         let name = session_name(session);
-        if let Some(likely) = workspace.map(|workspace| self.root.join(workspace_name(workspace)))
+        if let Some(likely) = workspace.map(|workspace| self.workspace_dir(workspace))
             && fs::symlink_metadata(&likely).is_ok_and(|found| found.is_dir())
-            && let Some(log) = newest_log(&likely.join(&name))?
+            && let logs = logs_in(&likely.join(&name))?
+            && !logs.is_empty()
         {
-            return Ok(Some(log));
+            return Ok(logs);
         }
-        let mut found = None;
-        for workspace in subfolders(&self.root)? {
-            if let Some(log) = newest_log(&workspace.join(&name))?
-                && found.replace(log).is_some()
-            {
-                return Err(Unreadable::Damaged("it has a log in more than one workspace"));
+        let workspaces = match &self.listing {
+            Some(listing) => {
+                let unlisted = listing.problems.iter().map(|(workspace, _)| workspace);
+                listing.places.get(session).into_iter().flatten().chain(unlisted).cloned().collect()
+            }
+            None => subfolders(&self.root)?,
+        };
+        // A workspace that cannot be searched matters only if no other has the log.
+        let mut found = Ok(Vec::new());
+        for workspace in workspaces {
+            let is_found = found.as_ref().is_ok_and(|logs| !logs.is_empty());
+            match logs_in(&workspace.join(&name)) {
+                Ok(logs) if logs.is_empty() => {}
+                Ok(_) if is_found => {
+                    return Err(Unreadable::Damaged("it has a log in more than one workspace"));
+                }
+                Err(Unreadable::Io(_)) if is_found => {}
+                logs @ (Ok(_) | Err(Unreadable::Io(_))) => found = logs,
+                Err(damage) => return Err(damage),
             }
         }
-        Ok(found)
+        found
     }
 
-    /// Every session that has a folder. A workspace that cannot be listed yields its error.
-    pub fn sessions(&self) -> io::Result<Vec<Result<Id, (PathBuf, io::Error)>>> {
-        let mut sessions = Vec::new();
+    /// Lists the sessions once, and gives a folder that finds each without searching every workspace.
+    pub fn list(&self) -> io::Result<(Self, Arc<Listing>)> {
+        let mut listing = Listing::default();
         for workspace in subfolders(&self.root)? {
             match subfolders(&workspace) {
-                Ok(dirs) => sessions.extend(dirs.iter().filter_map(|dir| session_of(dir)).map(Ok)),
-                Err(error) => sessions.push(Err((workspace, error))),
+                Err(error) => listing.problems.push((workspace, error)),
+                Ok(dirs) => {
+                    for session in dirs.iter().filter_map(|dir| session_of(dir)) {
+                        listing.places.entry(session.clone()).or_default().push(workspace.clone());
+                        listing.sessions.push(session);
+                    }
+                }
             }
         }
-        Ok(sessions)
+        let listing = Arc::new(listing);
+        Ok((Self { listing: Some(listing.clone()), ..self.clone() }, listing))
     }
+}
+
+impl Listing {
+    pub fn has(&self, session: &Id, workspace_dir: &Path) -> bool {
+        self.places.get(session).is_some_and(|places| places.iter().any(|place| place == workspace_dir))
+    }
+}
+
+fn same_file(one: &Path, other: &Path) -> bool {
+    get_file_id(one).is_ok_and(|one| get_file_id(other).is_ok_and(|other| one == other))
 }
 
 /// A folder that is absent, or whose name no folder could have, is empty.
@@ -120,8 +186,8 @@ fn subfolders(dir: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(folders)
 }
 
-fn newest_log(session_dir: &Path) -> Result<Option<LogPath>, Unreadable> {
-    let (mut newest, mut strange) = (None::<LogPath>, None);
+fn logs_in(session_dir: &Path) -> Result<Vec<LogPath>, Unreadable> {
+    let (mut logs, mut strange) = (Vec::<LogPath>::new(), None);
     for entry in entries(session_dir)? {
         let name = entry.file_name().to_string_lossy().into_owned();
         let Some(format) = Format::of(&name) else {
@@ -131,17 +197,16 @@ fn newest_log(session_dir: &Path) -> Result<Option<LogPath>, Unreadable> {
         if !entry.file_type()?.is_file() {
             return Err(Unreadable::Damaged("its log is not a regular file"));
         }
-        if newest.as_ref().is_some_and(|other| other.format.compressed != format.compressed) {
+        if logs.last().is_some_and(|other| other.format.compressed != format.compressed) {
             return Err(Unreadable::Damaged("it has both compressed and plain logs"));
         }
-        if newest.as_ref().is_none_or(|other| other.format.version < format.version) {
-            newest = Some(LogPath { path: entry.path(), format });
-        }
+        logs.push(LogPath { path: entry.path(), format });
     }
-    if strange > newest.as_ref().map(|log| log.format.version) {
+    logs.sort_by_key(|log| log.format.version);
+    if strange > logs.last().map(|log| log.format.version) {
         return Err(Unreadable::Format);
     }
-    Ok(newest)
+    Ok(logs)
 }
 
 /// The version of what may be a log in a form that we do not know, such as `session.v9.cbor`.

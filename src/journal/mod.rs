@@ -14,7 +14,8 @@ mod transcript;
 
 pub use event::{ANSWER_EVENT, Event, STOCK_EVENTS, StockEvent};
 pub use file::{LogFile, Stamp};
-pub use layout::Folder;
+pub use index::answers_in_older_logs;
+pub use layout::{Folder, Listing};
 pub use reader::{Log, Reader};
 pub use records::MAX_LINE_BYTES;
 pub use transcript::{Entry, Role, TRANSCRIPT_EVENTS, Transcript};

@@ -57,9 +57,14 @@ impl Reader {
 
     /// Opens a session's newest log and reads its header, if both are in order.
     pub fn open(&self, session: &Id, workspace: Option<&Id>) -> Option<Log<'_>> {
+        self.open_in(&self.folder, session, workspace)
+    }
+
+    /// Like [`Self::open`], through a listing of the same folder.
+    pub fn open_in(&self, folder: &Folder, session: &Id, workspace: Option<&Id>) -> Option<Log<'_>> {
         let seen = self.memory.lock().get(session).map(|memory| memory.header.clone());
         let workspace = workspace.or(seen.as_ref().map(|seen| &seen.lifecycle.workspace)).cloned();
-        let file = LogFile::reopen(&self.folder, session, workspace.as_ref(), seen).ok()??;
+        let file = LogFile::reopen(folder, session, workspace.as_ref(), seen).ok()??;
         let index = self.memory.lock().remove(session).map(|(_, memory)| memory.index).unwrap_or_default();
         Some(Log { reader: self, file, index })
     }

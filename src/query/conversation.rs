@@ -174,7 +174,8 @@ impl Library {
         );
         match log.map_err(|cause| unreadable(session, cause))? {
             None => Err(missing(session)),
-            Some(log) if log.lifecycle != *session => Err(superseded(session)),
+            // The old workspace was searched first, so a log under another is this session's, moved.
+            Some(log) if !session.may_be(&log.lifecycle) => Err(superseded(session)),
             Some(log) => {
                 transcript.read_log(&log).map(|()| transcript).map_err(|cause| unreadable(session, cause))
             }
@@ -195,7 +196,7 @@ impl Library {
             Err(Fault::Closed) => return Err(Fault::Closed),
             Err(fault) => Err(unreadable(session, fault)),
             Ok(None) => Err(missing(session)),
-            Ok(Some(stored)) if stored.header != *session => Err(superseded(session)),
+            Ok(Some(stored)) if !session.may_be(&stored.header) => Err(superseded(session)),
             Ok(Some(stored)) => stored.events().try_fold(unread, |mut transcript, event| {
                 let event = event.map_err(|fault| unreadable(session, fault))?;
                 transcript.push(&event).map(|()| transcript).map_err(|cause| unreadable(session, cause))

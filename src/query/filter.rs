@@ -50,7 +50,7 @@ pub struct Filter {
 }
 
 /// At a shell, `.` and `src/` name workspaces too.
-fn absolute_workspace(dir: &str) -> std::io::Result<Id> {
+pub fn absolute_workspace(dir: &str) -> std::io::Result<Id> {
     let path = std::path::PathBuf::from(dir);
     let absolute = if path.is_relative() { path.canonicalize().unwrap_or(path) } else { path };
     Ok((&*absolute.components().as_path().to_string_lossy()).into())
@@ -103,13 +103,25 @@ impl Filter {
                     return Ok(days(date, 1, &zone).map_or((beyond, beyond), |day| (day.start, day.end - 1)));
                 }
             };
-            Ok((instant.as_millisecond(), instant.as_millisecond()))
+            Ok((instant.as_millisecond(), instant.as_millisecond() + precision(text) - 1))
         };
         period().map_err(|_| {
             Fault::Invalid(format!(
                 "{field}: {text:?} is not a date like 2027-01-31 or a time like 2027-01-31T09:30"
             ))
         })
+    }
+}
+
+/// The length of the last unit that a time gives: `09:30` lasts a minute.
+fn precision(time: &str) -> Millis {
+    let clock = time.split(['T', 't', ' ']).nth(1).unwrap_or_default();
+    let clock = clock.split(['Z', 'z', '+', '-', '[']).next().unwrap_or_default();
+    match clock.bytes().filter(u8::is_ascii_digit).count() {
+        2 => 3_600_000,
+        4 => 60_000,
+        6 => 1000,
+        _ => 1,
     }
 }
 

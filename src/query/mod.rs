@@ -15,9 +15,9 @@ use tokio::sync::OnceCell;
 use tokio::time::timeout;
 
 pub use self::conversation::{Exchange, Unavailable, UnavailableReason};
-pub use self::filter::Filter;
+pub use self::filter::{Filter, absolute_workspace};
 pub use self::stats::{Group, Grouping, StatsRequest};
-use crate::feedback::{Author, Millis, Outcome, Record, Refusal, Revision};
+use crate::feedback::{Author, Millis, Outcome, Record, Refusal, WholeRating};
 use crate::host::{Host, Notice};
 use crate::journal::Folder;
 use crate::queue::Queue;
@@ -63,8 +63,7 @@ pub struct Page {
 #[derive(Debug, Serialize)]
 pub struct Detail {
     #[serde(flatten)]
-    pub record: Record,
-    pub revisions: Vec<Revision>,
+    pub rating: WholeRating,
     pub exchange: Exchange,
 }
 
@@ -147,12 +146,12 @@ impl Library {
     }
 
     pub fn show(&self, id: i64) -> Result<Outcome<Detail>> {
-        let found = self.store.read(|db| {
-            ratings::by_id(db, id)?.map(|record| Ok((record, ratings::revisions(db, id)?))).transpose()
-        })?;
-        let Some((record, revisions)) = found else { return Ok(Err(Refusal::RatingNotFound { id })) };
-        let exchange = self.conversation(&record)?.exchange(&record, None);
-        Ok(Ok(Detail { record, revisions, exchange }))
+        let found = self
+            .store
+            .read(|db| ratings::by_id(db, id)?.map(|record| ratings::whole(db, record)).transpose())?;
+        let Some(rating) = found else { return Ok(Err(Refusal::RatingNotFound { id })) };
+        let exchange = self.conversation(&rating.record)?.exchange(&rating.record, None);
+        Ok(Ok(Detail { rating, exchange }))
     }
 
     pub fn exchanges(&self, request: &ExchangesRequest) -> Result<Vec<RatedExchange>> {

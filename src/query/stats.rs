@@ -24,6 +24,7 @@ const Z: f64 = 1.959_963_984_540_054;
 #[strum(serialize_all = "lowercase")]
 pub enum Grouping {
     Model,
+    Provider,
     Category,
     Workspace,
     Day,
@@ -73,6 +74,7 @@ impl Library {
         let selection = request.filter.selection()?;
         match request.by {
             Grouping::Model => self.count_by(&selection, Column::Model),
+            Grouping::Provider => self.count_by(&selection, Column::Provider),
             Grouping::Category => self.count_by(&selection, Column::Category),
             Grouping::Workspace => self.count_by(&selection, Column::Workspace),
             Grouping::Day | Grouping::Week => {

@@ -1,6 +1,5 @@
 //! The one way to open the database, to wait for its locks and to explain its failures.
 
-use std::fs::{DirBuilder, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::ops::Deref;
 use std::path::PathBuf;
@@ -8,13 +7,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use file_id::{FileId, get_file_id};
-use parking_lot::Mutex;
+use rusqlite::backup::Backup;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use serde::Deserialize;
 
+use super::files::{self, Files};
 use super::{schema, selection};
 use crate::error::Trouble;
+use crate::journal::Stamp;
 use crate::{Fault, Result};
 
 /// How long a call waits for another connection's lock.
@@ -41,6 +41,10 @@ pub struct Database {
     pub path: PathBuf,
     /// `None` leaves an existing file as it is, and gives a new one a WAL.
     pub journal_mode: Option<JournalMode>,
+    /// Whether the user pointed at it, so that it may be a backup. Nothing is then written to it unasked.
+    pub is_named: bool,
+    /// Whether a write was asked for.
+    written: Arc<AtomicBool>,
     abandoned: Arc<AtomicBool>,
 }
 
@@ -77,11 +81,15 @@ impl Failure {
     }
 }
 
-/// A connection, and which file it has open.
+/// A connection, and what it has open.
 pub struct Handle {
-    pub(super) connection: Connection,
-    pub(super) file: FileId,
-    /// Whether the file was empty until this connection opened it.
+    /// `None` only while it is being dropped.
+    connection: Option<Connection>,
+    /// `None` for a private copy.
+    files: Option<Arc<Files>>,
+    /// The state of the file when it was opened.
+    stamp: Stamp,
+    /// Whether the file was empty, or a backup, until this connection opened it.
     pub(super) is_new: bool,
 }
 
@@ -89,11 +97,31 @@ impl Deref for Handle {
     type Target = Connection;
 
     fn deref(&self) -> &Connection {
-        &self.connection
+        self.connection.as_ref().expect("open until dropped")
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        if let Some((connection, files)) = self.connection.take().zip(self.files.take()) {
+            files::close(connection, files);
+        }
     }
 }
 
 impl Handle {
+    pub(super) fn is_copy(&self) -> bool {
+        self.files.is_none()
+    }
+
+    /// Whether it still stands for the file that the path names.
+    pub(super) fn is_current(&self, database: &Database) -> bool {
+        match &self.files {
+            Some(files) => files.are_intact(),
+            None => database.is_left_alone() && self.stamp == database.stamp(),
+        }
+    }
+
     /// Takes a snapshot, after which no read can find the database locked.
     pub(super) fn begin_reading(&self, database: &Database) -> Result<()> {
         self.prepare_cached("BEGIN")
@@ -112,65 +140,76 @@ impl Database {
     pub fn new(path: PathBuf, journal_mode: Option<JournalMode>) -> Self {
         // The process may change its directory later, and SQLite reads some relative names as URIs.
         let path = std::path::absolute(&path).unwrap_or(path);
-        Self { path, journal_mode, abandoned: Arc::default() }
+        Self { path, journal_mode, is_named: false, written: Arc::default(), abandoned: Arc::default() }
+    }
+
+    /// A file that the user pointed at. Until it is written to, an older format is read through a private copy.
+    pub fn named(path: PathBuf) -> Self {
+        Self { is_named: true, ..Self::new(path, None) }
     }
 
     pub(super) fn open(&self) -> Result<Handle> {
         self.patiently(|| {
-            self.create_privately()?;
-            let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-            let file = get_file_id(&self.path)?;
-            let mut connection = Connection::open_with_flags(&self.path, flags)?;
-            // Reading would create a WAL with the file's permissions, which outlasts their repair.
-            if connection.is_readonly(rusqlite::MAIN_DB)? {
-                return Err(Failure::Refused(Trouble::Unwritable, "it is read-only".into()));
+            let (stamp, left_alone) = (self.stamp(), self.is_left_alone());
+            let Some(((connection, is_new), files)) = files::open(&self.path, || self.connect(left_alone))?
+            else {
+                return Err(Failure::Refused(Trouble::Locked, "it was replaced during a long read".into()));
+            };
+            let mut handle = Handle { connection: Some(connection), files: Some(files), stamp, is_new };
+            if left_alone && !schema::is_newest(&handle)? {
+                let mut copy = Connection::open("")?;
+                Backup::new(&handle, &mut copy)?.run_to_completion(i32::MAX, LOCK_POLL, None)?;
+                schema::migrate(&mut copy)?;
+                handle = Handle { connection: Some(copy), files: None, stamp, is_new };
             }
-            connection.busy_timeout(Duration::ZERO)?;
-            connection.set_prepared_statement_cache_capacity(32);
-
-            let is_new = schema::format(&connection)? == 0;
-            // EXTRA is FULL, and in rollback mode also syncs the journal's removal.
-            connection.execute_batch(
-                "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON",
-            )?;
-            // A commit that overwrites the WAL syncs faster than one that lengthens it, so keep it short.
-            connection.pragma_update(None, "wal_autocheckpoint", 256)?;
-            if let Some(mode) = self.journal_mode.or(is_new.then_some(JournalMode::Wal)) {
-                // Where a WAL is impossible SQLite keeps its rollback journal, which is as safe.
-                connection.pragma_update(None, "journal_mode", mode.to_string())?;
-            }
-            schema::migrate(&mut connection)?;
-            // Unlike a migration, an import's batch is bounded, and spilling would write its pages many times over.
-            connection.pragma_update(None, "cache_spill", false)?;
-            selection::register_functions(&connection)?;
-            Ok(Handle { connection, file, is_new })
+            handle.set_prepared_statement_cache_capacity(48);
+            selection::register_functions(&handle)?;
+            Ok(handle)
         })
     }
 
-    /// The file that the path names now. Commits to one that was moved or deleted would be lost.
-    pub(super) fn file(&self) -> Option<FileId> {
-        get_file_id(&self.path).ok()
+    /// Also says whether the file is new to us.
+    fn connect(&self, left_alone: bool) -> Result<(Connection, bool), Failure> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let mut connection = Connection::open_with_flags(&self.path, flags)?;
+        // Reading would create a WAL with the file's permissions, which outlasts their repair.
+        if !left_alone && connection.is_readonly(rusqlite::MAIN_DB)? {
+            return Err(Failure::Refused(Trouble::Unwritable, "it is read-only".into()));
+        }
+        connection.busy_timeout(Duration::ZERO)?;
+        let mut is_new = schema::format(&connection)? == 0;
+        // EXTRA is FULL, and in rollback mode also syncs the journal's removal.
+        // A commit that overwrites the WAL syncs faster than one that lengthens it, so keep it short.
+        connection.execute_batch(
+            "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
+             PRAGMA wal_autocheckpoint = 256",
+        )?;
+        if !left_alone {
+            if let Some(mode) = self.journal_mode.or(is_new.then_some(JournalMode::Wal)) {
+                let before: String = connection.pragma_query_value(None, "journal_mode", |row| row.get(0))?;
+                // Where a WAL is impossible SQLite keeps its rollback journal, which is as safe.
+                let after: String =
+                    connection
+                        .pragma_update_and_check(None, "journal_mode", mode.to_string(), |row| row.get(0))?;
+                is_new |= before != after;
+            }
+            schema::migrate(&mut connection)?;
+        }
+        // Unlike a migration, an import's batch is bounded, and spilling would write its pages many times over.
+        connection.pragma_update(None, "cache_spill", false)?;
+        Ok((connection, is_new))
     }
 
-    /// SQLite gives its other files the permissions of this one.
-    fn create_privately(&self) -> io::Result<()> {
-        // Closing any descriptor of a file drops the process's locks on it, so no connection may
-        // open between this one's creation and its closing.
-        static CREATING: Mutex<()> = Mutex::new(());
-        let _creating = CREATING.lock();
+    fn stamp(&self) -> Stamp {
+        self.path.metadata().as_ref().map(Stamp::of).unwrap_or_default()
+    }
 
-        let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-            folder.mode(0o700);
-            file.mode(0o600);
-        }
-        self.path.parent().map_or(Ok(()), |parent| folder.recursive(true).create(parent))?;
-        match file.write(true).create_new(true).open(&self.path) {
-            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
-            _ => Ok(()),
-        }
+    fn is_left_alone(&self) -> bool {
+        self.is_named && !self.written.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn expect_writes(&self) {
+        self.written.store(true, Ordering::Relaxed);
     }
 
     /// Runs `attempt` again while the database is locked.

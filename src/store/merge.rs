@@ -1,38 +1,29 @@
-//! The one rule for ratings that come from elsewhere: the later change wins.
+//! The one rule for ratings that come from elsewhere: nothing is erased, and versions decide what
+//! came after what. Clocks only break ties.
 
 use std::collections::HashSet;
 use std::ops::AddAssign;
 
-use rusqlite::{Connection, OptionalExtension, Result};
+use rusqlite::{Connection, Result};
 use serde::Serialize;
+use uuid::Uuid;
 
+use super::tombstones::{self, Tombstone};
 use super::{Tx, marks, ratings};
-use crate::feedback::{Author, Lifecycle, Millis, Origin, Revision};
-use crate::text::Id;
+use crate::feedback::{Author, Lifecycle, Outcome, Record, Refusal, Revision, STOCK_ACTOR, WholeRating};
+use crate::text::{Id, Text};
 
 /// What another source says of one answer.
 #[derive(Debug)]
-pub struct Arrival {
-    pub session: Lifecycle,
-    pub message_id: Id,
-    pub news: News,
-}
-
-#[derive(Debug)]
-pub enum News {
-    Rated(Rated),
-    Deleted(Author),
-}
-
-#[derive(Debug)]
-pub struct Rated {
-    pub origin: Origin,
-    pub created_at: Millis,
-    /// Oldest first.
-    pub earlier: Vec<Revision>,
-    pub current: Revision,
-    /// Comes back even if it was deleted here since, as from a backup.
-    pub revive: bool,
+pub enum Incoming {
+    /// Comes in without the versions that were erased here.
+    Imported(WholeRating),
+    /// Comes back even if it was erased here.
+    Restored(WholeRating),
+    /// From a backup. It is kept only where there is no rating.
+    Tombstone(Tombstone),
+    /// Erases a rating that consists of nothing but these versions.
+    DeletedByStock(Tombstone),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -58,98 +49,154 @@ impl AddAssign for Tally {
     }
 }
 
-/// Merging the same arrivals again changes nothing.
-pub fn merge(tx: &Tx, arrivals: Vec<Arrival>) -> Result<Tally> {
+/// Merging the same things again changes nothing.
+pub fn merge(tx: &Tx, incoming: Vec<Incoming>) -> Result<Tally> {
     let mut tally = Tally::default();
-    for Arrival { session, message_id, news } in arrivals {
-        let deleted_at = deleted_at(tx, &session, &message_id)?;
-        let counter = match news {
-            News::Deleted(author) if deleted_at >= Some(author.now) => continue,
-            News::Deleted(author) => match ratings::find(tx, &session, &message_id)? {
-                Some(ours) if ours.item.updated_at <= author.now => {
-                    ratings::erase(tx, &ours, &author)?;
-                    &mut tally.deleted
-                }
-                _ => {
-                    ratings::bury(tx, &session, &message_id, author.now, None)?;
-                    continue;
-                }
-            },
-            News::Rated(theirs) if !theirs.revive && deleted_at >= Some(theirs.current.at) => {
-                &mut tally.unchanged
-            }
-            News::Rated(mut theirs) => {
-                theirs.earlier.retain(|revision| theirs.revive || deleted_at < Some(revision.at));
-                match merge_rating(tx, &session, &message_id, &theirs)? {
-                    Merged::Added => &mut tally.added,
-                    Merged::Updated => &mut tally.updated,
-                    Merged::Unchanged => &mut tally.unchanged,
+    for each in incoming {
+        match each {
+            Incoming::Imported(theirs) => add(tx, theirs, false, &mut tally)?,
+            Incoming::Restored(theirs) => add(tx, theirs, true, &mut tally)?,
+            Incoming::Tombstone(tombstone) => {
+                if under_any_workspace(tx, &tombstone.session, &tombstone.message_id)?.is_empty() {
+                    tombstones::add(tx, &tombstone, None)?;
                 }
             }
-        };
-        *counter += 1;
+            Incoming::DeletedByStock(tombstone) => follow_stock(tx, &tombstone, &mut tally)?,
+        }
     }
     Ok(tally)
 }
 
-enum Merged {
-    Added,
-    Updated,
-    Unchanged,
+fn add(tx: &Tx, mut theirs: WholeRating, revive: bool, tally: &mut Tally) -> Result<()> {
+    let ours = counterpart(tx, &theirs)?;
+    if !revive {
+        for revision in std::mem::take(&mut theirs.revisions) {
+            // A version that was erased and then restored is ours again.
+            if !tombstones::covers(tx, &theirs.record, &revision)?
+                || ours.as_ref().is_some_and(|ours| ours.holds(&revision.version))
+            {
+                theirs.revisions.push(revision);
+            }
+        }
+    }
+    let Record { session, item, origin, .. } = &theirs.record;
+    match ours {
+        _ if !theirs.holds(&item.version) => tally.unchanged += 1,
+        Some(ours) if combine(tx, &ours, &theirs)? => tally.updated += 1,
+        Some(_) => tally.unchanged += 1,
+        None => {
+            ratings::create(tx, None, &theirs)?;
+            if origin.model.is_none() {
+                marks::forget(tx, &session.id)?;
+            }
+            tally.added += 1;
+        }
+    }
+    Ok(())
 }
 
-fn merge_rating(tx: &Tx, session: &Lifecycle, message_id: &Id, theirs: &Rated) -> Result<Merged> {
-    let history = || theirs.earlier.iter().chain([&theirs.current]);
-    let Some(ours) = ratings::find(tx, session, message_id)? else {
-        let first = theirs.earlier.first().unwrap_or(&theirs.current);
-        // History may be older than the creation, where another source's rating won over ours.
-        let id =
-            ratings::create(tx, session, message_id, &theirs.origin, theirs.created_at.min(first.at), first)?;
-        history().skip(1).try_for_each(|revision| ratings::revise(tx, id, revision))?;
-        if first.at < theirs.created_at {
-            set_created_at(tx, id, theirs.created_at)?;
-        }
-        if theirs.origin.model.is_none() {
-            marks::forget(tx, &session.id)?;
-        }
-        return Ok(Merged::Added);
+/// Gives `ours` the history of both and the later current version, and says whether that changed it.
+fn combine(tx: &Tx, ours: &WholeRating, theirs: &WholeRating) -> Result<bool> {
+    let (id, our, their) = (ours.record.id, &ours.record.item, &theirs.record.item);
+    if ours.record.origin.model.is_none() && theirs.record.origin.model.is_some() {
+        ratings::set_origin(tx, id, &theirs.record.origin)?;
+    }
+    let known: HashSet<&str> = ours.revisions.iter().map(|revision| &*revision.version).collect();
+    let new: Vec<_> =
+        theirs.revisions.iter().filter(|revision| !known.contains(&*revision.version)).collect();
+    new.iter().try_for_each(|revision| ratings::add_revision(tx, id, revision))?;
+
+    let theirs_is_later = our.version != their.version
+        && (theirs.holds(&our.version), their.updated_at, &*their.version)
+            > (ours.holds(&their.version), our.updated_at, &*our.version);
+    if theirs_is_later {
+        ratings::make_current(tx, id, &their.version, their.created_at)?;
+        ratings::touch(tx, id)?;
+    }
+    Ok(theirs_is_later || !new.is_empty())
+}
+
+/// The rating here that shares a version with `theirs`, whatever workspace it names, or else the one
+/// of the same answer.
+fn counterpart(db: &Connection, theirs: &WholeRating) -> Result<Option<WholeRating>> {
+    let Record { session, item, .. } = &theirs.record;
+    let versions: HashSet<&str> = theirs.revisions.iter().map(|revision| &*revision.version).collect();
+    let likeness = |ours: &WholeRating| {
+        let shares = ours.revisions.iter().any(|revision| versions.contains(&*revision.version));
+        (shares, ours.record.session == *session)
     };
+    let candidates = under_any_workspace(db, session, &item.message_id)?.into_iter();
+    Ok(candidates.filter(|ours| likeness(ours) != (false, false)).max_by_key(likeness))
+}
 
-    if ours.origin.model.is_none() && theirs.origin.model.is_some() {
-        ratings::set_origin(tx, ours.id, &theirs.origin)?;
-    }
-    let known: HashSet<String> =
-        ratings::revisions(tx, ours.id)?.into_iter().map(|seen| seen.version.0).collect();
-    let is_new = |revision: &&Revision| !known.contains(&revision.version.0);
-    let follows_ours = theirs.earlier.iter().any(|revision| revision.version == ours.item.version);
-    // Within one millisecond descent decides; failing that the version, so that both sides agree.
-    let wins = is_new(&&theirs.current)
-        && (theirs.current.at, follows_ours, &*theirs.current.version)
-            > (ours.item.updated_at, false, &*ours.item.version);
+fn under_any_workspace(db: &Connection, session: &Lifecycle, message_id: &Id) -> Result<Vec<WholeRating>> {
+    let mut found = ratings::of_answer(db, &session.id, message_id)?;
+    found.retain(|record| record.session.created_at == session.created_at);
+    found.into_iter().map(|record| ratings::whole(db, record)).collect()
+}
 
-    let mut merged = Merged::Unchanged;
-    // A change that lost is kept as history, so that no note is lost in a merge.
-    for revision in history().filter(is_new).filter(|revision| wins || revision.at <= ours.item.updated_at) {
-        if wins && revision.version == theirs.current.version {
-            ratings::revise(tx, ours.id, revision)?;
-            set_created_at(tx, ours.id, theirs.created_at)?;
-        } else {
-            ratings::add_revision(tx, ours.id, revision)?;
+fn follow_stock(tx: &Tx, tombstone: &Tombstone, tally: &mut Tally) -> Result<()> {
+    let ratings = under_any_workspace(tx, &tombstone.session, &tombstone.message_id)?;
+    let mut kept = 0;
+    for WholeRating { record, revisions } in ratings {
+        let named = |revision: &Revision| tombstone.versions.contains(&revision.version);
+        // One that has a tombstone already was brought back here on purpose.
+        let revived =
+            revisions.last().map_or(Ok(false), |current| tombstones::covers(tx, &record, current))?;
+        if revisions.iter().all(named) && !revived {
+            ratings::erase(tx, &record, &Author { actor: STOCK_ACTOR.into(), now: tombstone.deleted_at })?;
+            tally.deleted += 1;
+            continue;
         }
-        merged = Merged::Updated;
+        kept += 1;
+        // A like that is taken back must not stay on top of the rating that it covered.
+        if let Some(covered) = revisions.iter().rfind(|revision| !named(revision))
+            && tombstone.versions.contains(&record.item.version)
+        {
+            let (actor, at) = (STOCK_ACTOR.into(), tombstone.deleted_at.max(record.item.updated_at));
+            let again = Revision { version: Text(Uuid::new_v4().to_string()), at, actor, ..covered.clone() };
+            ratings::add_revision(tx, record.id, &again)?;
+            ratings::make_current(tx, record.id, &again.version, record.item.created_at)?;
+            tally.updated += 1;
+        }
     }
-    Ok(merged)
+    if kept == 0 {
+        tombstones::add(tx, tombstone, None)?;
+    }
+    Ok(())
 }
 
-fn set_created_at(tx: &Tx, id: i64, created_at: Millis) -> Result<()> {
-    tx.prepare_cached("UPDATE ratings SET created_at = ? WHERE id = ?")?.execute([created_at, id]).map(drop)
+/// Whether the rating's current version is here, or was erased here.
+pub fn has_seen(db: &Connection, theirs: &WholeRating) -> Result<bool> {
+    let version: &Text = &theirs.record.item.version;
+    let erased = |current| tombstones::covers(db, &theirs.record, current);
+    Ok(counterpart(db, theirs)?.is_some_and(|ours| ours.holds(version))
+        || theirs.revisions.last().map_or(Ok(false), erased)?)
 }
 
-fn deleted_at(db: &Connection, session: &Lifecycle, message_id: &Id) -> Result<Option<Millis>> {
-    db.prepare_cached(
-        "SELECT deleted_at FROM tombstones
-         WHERE session_id = ? AND session_created_at = ? AND workspace = ? AND message_id = ?",
-    )?
-    .query_row(ratings::target(session, message_id), |row| row.get(0))
-    .optional()
+/// Puts back a rating that was erased in this database, under the id that it had.
+/// Also says whether that changed anything.
+pub fn undelete(tx: &Tx, erased: &WholeRating) -> Result<Outcome<(Record, bool)>> {
+    Ok(match counterpart(tx, erased)?.map(|ours| ours.record) {
+        Some(ours) if ours.item.version == erased.record.item.version => Ok((ours, false)),
+        Some(ours) => Err(Refusal::VersionConflict { current: Some(ours.item.into()) }),
+        None => match tombstones::former_id(tx, &erased.record)? {
+            Some(id) => {
+                Ok((Record { id: ratings::create(tx, Some(id), erased)?, ..erased.record.clone() }, true))
+            }
+            None => Err(Refusal::NotRated),
+        },
+    })
+}
+
+/// Files a rating under the workspace that its session was moved to. If its answer has been rated
+/// there too, the two become one.
+pub fn relocate(tx: &Tx, id: i64, moved: &Lifecycle) -> Result<()> {
+    let Some(old) = ratings::by_id(tx, id)?.filter(|old| old.session != *moved) else { return Ok(()) };
+    let Some(new) = ratings::find(tx, moved, &old.item.message_id)? else {
+        return ratings::set_workspace(tx, id, &moved.workspace);
+    };
+    ratings::touch(tx, new.id)?;
+    combine(tx, &ratings::whole(tx, new)?, &ratings::whole(tx, old)?)?;
+    ratings::remove(tx, id, &Author::default())
 }

@@ -3,6 +3,7 @@
 
 pub mod backup;
 mod connection;
+mod files;
 pub mod marks;
 pub mod merge;
 pub mod page;
@@ -12,6 +13,7 @@ pub mod ratings;
 mod schema;
 pub mod scratch;
 mod selection;
+pub mod tombstones;
 mod writer;
 
 use std::path::Path;
@@ -84,6 +86,7 @@ impl Store {
         &self,
         write: impl FnOnce(&Tx) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.pool.database.expect_writes();
         let ((give, value), (tell, committed)) = (oneshot::channel(), oneshot::channel());
         let work: Work = Box::new(|tx| write(tx).map(|value| drop(give.send(value))));
         self.jobs.send(Job::Write(work, tell)).map_err(|_| Fault::Closed)?;
@@ -91,14 +94,15 @@ impl Store {
         value.await.map_err(|_| Fault::Closed)
     }
 
+    pub fn database(&self) -> &Database {
+        &self.pool.database
+    }
+
     /// Whether `path` names the database, or one of the files that SQLite keeps beside it.
     pub fn owns(&self, path: &Path) -> bool {
-        let Ok(file) = get_file_id(path) else { return false };
-        ["", "-wal", "-shm", "-journal"].into_iter().any(|suffix| {
-            let mut ours = self.pool.database.path.clone().into_os_string();
-            ours.push(suffix);
-            get_file_id(ours).is_ok_and(|ours| ours == file)
-        })
+        let (database, file) = (&self.pool.database.path, get_file_id(path).ok());
+        let ours = [""].into_iter().chain(files::COMPANIONS).map(|suffix| files::beside(database, suffix));
+        ours.into_iter().any(|ours| ours == path || (file.is_some() && get_file_id(ours).ok() == file))
     }
 
     /// Calls that are waiting for a lock fail now.

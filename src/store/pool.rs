@@ -1,7 +1,7 @@
 //! Open connections that nobody is using. The last one back is the next one out, so that calls made
 //! one after another find the same warm page cache.
 
-use file_id::FileId;
+use file_id::{FileId, get_file_id};
 use parking_lot::Mutex;
 
 use super::connection::{Database, Handle};
@@ -35,12 +35,16 @@ impl Pool {
     }
 
     pub fn take(&self) -> Result<Handle> {
-        if let Some(handle) = self.current(self.database.file()).pop() {
-            return Ok(handle);
+        let last = self.idle.lock().pop();
+        match last {
+            Some(handle) if handle.is_current(&self.database) => return Ok(handle),
+            Some(_outdated) => self.clear(),
+            None => {}
         }
-        let (handle, mut opened) = (self.database.open()?, self.opened.lock());
-        if handle.is_new || opened.0 != Some(handle.file) {
-            *opened = (Some(handle.file), opened.1 + 1);
+        let (handle, file) = (self.database.open()?, get_file_id(&self.database.path).ok());
+        let mut opened = self.opened.lock();
+        if handle.is_new || opened.0 != file {
+            *opened = (file, opened.1 + 1);
         }
         Ok(handle)
     }
@@ -49,22 +53,17 @@ impl Pool {
         self.with(|_| Ok(self.opened.lock().1))
     }
 
-    /// Whether the database is open. Asking never opens it.
-    pub fn is_open(&self) -> bool {
-        !self.current(self.database.file()).is_empty()
+    /// Whether the database has ever been opened.
+    pub fn was_used(&self) -> bool {
+        self.opened.lock().0.is_some()
+    }
+
+    /// Lets go of the database's files. A private copy holds none of them, and is dear to make again.
+    pub fn release_files(&self) {
+        self.idle.lock().retain(Handle::is_copy);
     }
 
     pub fn clear(&self) {
-        self.current(self.database.file()).clear();
-    }
-
-    /// Closes connections to a file that has been moved away. It may have left its WAL behind, which
-    /// a new database at the path would discard, so that is written into it first.
-    fn current(&self, file: Option<FileId>) -> parking_lot::MutexGuard<'_, Vec<Handle>> {
-        let mut idle = self.idle.lock();
-        for moved in idle.extract_if(.., |handle| Some(handle.file) != file) {
-            moved.checkpoint("TRUNCATE");
-        }
-        idle
+        self.idle.lock().clear();
     }
 }

@@ -5,7 +5,7 @@ use rusqlite::{Connection, Result};
 
 use super::ratings::{self, record_columns};
 use super::selection::{BY_TARGET, Query, Selection};
-use crate::feedback::{Lifecycle, Millis, Record};
+use crate::feedback::Record;
 use crate::text::Id;
 
 /// In order of first creation.
@@ -50,6 +50,7 @@ pub fn repeated_messages(db: &Connection, selection: &Selection, mut visit: impl
 #[strum(serialize_all = "snake_case")]
 pub enum Column {
     Model,
+    Provider,
     Category,
     Workspace,
     CreatedAt,
@@ -87,12 +88,6 @@ pub fn sessions_changed(db: &Connection, after: i64, through: i64) -> Result<Vec
 
 pub(super) fn erased_since(db: &Connection, head: i64) -> Result<bool> {
     db.prepare_cached("SELECT 1 FROM revisions WHERE id > ? AND rating IS NULL")?.exists([head])
-}
-
-pub fn tombstones(db: &Connection) -> Result<Vec<(Lifecycle, Id, Millis)>> {
-    db.prepare("SELECT session_id, session_created_at, workspace, message_id, deleted_at FROM tombstones")?
-        .query_map([], |row| Ok((ratings::lifecycle(row, 0)?, row.get(3)?, row.get(4)?)))?
-        .collect()
 }
 
 /// What SQLite finds wrong with the file, and the ratings that lack their note or their revision.

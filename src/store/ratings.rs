@@ -7,7 +7,10 @@ use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use uuid::Uuid;
 
 use super::Tx;
-use crate::feedback::{Author, Item, Lifecycle, Millis, Opinion, Origin, Outcome, Record, Refusal, Revision};
+use super::tombstones::{self, Tombstone};
+use crate::feedback::{
+    Author, Item, Lifecycle, Millis, Opinion, Origin, Outcome, Record, Refusal, Revision, WholeRating,
+};
 use crate::text::{Id, Text};
 
 macro_rules! item_columns {
@@ -43,18 +46,13 @@ fn item(row: &Row) -> Result<Item> {
     Ok(Item { message_id: row.get(0)?, opinion: opinion(row)?, version, created_at, updated_at })
 }
 
-pub(super) fn lifecycle(row: &Row, first: usize) -> Result<Lifecycle> {
+fn lifecycle(row: &Row, first: usize) -> Result<Lifecycle> {
     Ok(Lifecycle { id: row.get(first)?, created_at: row.get(first + 1)?, workspace: row.get(first + 2)? })
 }
 
 pub(super) fn record(row: &Row) -> Result<Record> {
     let origin = Origin { provider: row.get(11)?, model: row.get(12)?, turn: row.get(13)? };
     Ok(Record { id: row.get(7)?, session: lifecycle(row, 8)?, item: item(row)?, origin })
-}
-
-/// The parameters `?1` to `?4` of a statement about one answer.
-pub(super) fn target<'a>(session: &'a Lifecycle, message_id: &'a Id) -> (&'a Id, Millis, &'a Id, &'a Id) {
-    (&session.id, session.created_at, &session.workspace, message_id)
 }
 
 pub fn items(db: &Connection, session: &Lifecycle) -> Result<Vec<Item>> {
@@ -71,7 +69,7 @@ pub fn find(db: &Connection, session: &Lifecycle, message_id: &Id) -> Result<Opt
         record_columns!(),
         "session_id = ? AND session_created_at = ? AND workspace = ? AND message_id = ?"
     ))?
-    .query_row(target(session, message_id), record)
+    .query_row((&session.id, session.created_at, &session.workspace, message_id), record)
     .optional()
 }
 
@@ -79,17 +77,52 @@ pub fn by_id(db: &Connection, id: i64) -> Result<Option<Record>> {
     db.prepare_cached(select!(record_columns!(), "r.id = ?"))?.query_row([id], record).optional()
 }
 
-/// Oldest first, and the current one last.
-pub fn revisions(db: &Connection, id: i64) -> Result<Vec<Revision>> {
-    db.prepare_cached(
-        "SELECT version, rating, text, category, at, actor
-         FROM revisions v LEFT JOIN notes n ON n.id = note_id WHERE rating_id = ?1
-         ORDER BY at, version = (SELECT version FROM ratings WHERE id = ?1), v.id",
-    )?
-    .query_map([id], |row| {
-        Ok(Revision { version: row.get(0)?, opinion: opinion(row)?, at: row.get(4)?, actor: row.get(5)? })
-    })?
+/// Every session with this id that has ratings. It hops through the index, from one to the next.
+pub fn sessions_with_id(db: &Connection, id: &Id) -> Result<Vec<Lifecycle>> {
+    // Any blob sorts after all text.
+    let mut next = db.prepare_cached(
+        "SELECT session_id, session_created_at, workspace FROM ratings
+         WHERE session_id = ? AND (session_created_at, workspace, message_id) > (?, ?, x'')
+         ORDER BY session_created_at, workspace LIMIT 1",
+    )?;
+    let (mut sessions, before_all) =
+        (Vec::new(), Lifecycle { created_at: Millis::MIN, ..Lifecycle::default() });
+    loop {
+        let Lifecycle { created_at, workspace, .. } = sessions.last().unwrap_or(&before_all);
+        match next.query_row((id, created_at, workspace), |row| lifecycle(row, 0)).optional()? {
+            Some(session) => sessions.push(session),
+            None => return Ok(sessions),
+        }
+    }
+}
+
+/// The ratings of this message in any session with this id, the latest session's last.
+pub fn of_answer(db: &Connection, session_id: &Id, message_id: &Id) -> Result<Vec<Record>> {
+    let sessions = sessions_with_id(db, session_id)?;
+    sessions.iter().filter_map(|session| find(db, session, message_id).transpose()).collect()
+}
+
+pub fn of_session(db: &Connection, session: &Lifecycle) -> Result<Vec<Record>> {
+    db.prepare_cached(select!(
+        record_columns!(),
+        "session_id = ? AND session_created_at = ? AND workspace = ? ORDER BY r.id"
+    ))?
+    .query_map((&session.id, session.created_at, &session.workspace), record)?
     .collect()
+}
+
+pub fn whole(db: &Connection, record: Record) -> Result<WholeRating> {
+    let revisions = db
+        .prepare_cached(
+            "SELECT version, rating, text, category, at, actor
+             FROM revisions v LEFT JOIN notes n ON n.id = note_id WHERE rating_id = ? AND version NOTNULL
+             ORDER BY version = ?, at, v.id",
+        )?
+        .query_map((record.id, &record.item.version), |row| {
+            Ok(Revision { version: row.get(0)?, opinion: opinion(row)?, at: row.get(4)?, actor: row.get(5)? })
+        })?
+        .collect::<Result<_>>()?;
+    Ok(WholeRating { record, revisions })
 }
 
 pub struct Put {
@@ -118,64 +151,84 @@ pub fn put(tx: &Tx, put: Put) -> Result<Outcome<Saved>> {
         Some(Record { id, item, .. }) => (Some(id), item.created_at, now.max(item.updated_at)),
         None => (None, now, now),
     };
-    let revision = Revision { version: Text(Uuid::new_v4().to_string()), at, actor, opinion };
-    match id {
-        Some(id) => revise(tx, id, &revision)?,
-        None => drop(create(tx, &lifecycle, &message_id, &origin, created_at, &revision)?),
+    let version = Text(Uuid::new_v4().to_string());
+    let revision = Revision { version: version.clone(), at, actor, opinion: opinion.clone() };
+    let item = Item { message_id, opinion, version, created_at, updated_at: at };
+    if let Some(id) = id {
+        add_revision(tx, id, &revision)?;
+        make_current(tx, id, &item.version, created_at)?;
+    } else {
+        let record = Record { id: 0, session: lifecycle, item: item.clone(), origin };
+        create(tx, None, &WholeRating { record, revisions: vec![revision] })?;
     }
-    let Revision { version, opinion, .. } = revision;
-    Ok(Ok(Saved { item: Item { message_id, opinion, version, created_at, updated_at: at }, changed: true }))
+    Ok(Ok(Saved { item, changed: true }))
 }
 
-pub(super) fn create(
-    tx: &Tx,
-    session: &Lifecycle,
-    message_id: &Id,
-    origin: &Origin,
-    created_at: Millis,
-    revision: &Revision,
-) -> Result<i64> {
-    let (Lifecycle { id, workspace, .. }, Origin { provider, model, turn }) = (session, origin);
-    let Revision { version, at, opinion: Opinion { rating, note, category }, .. } = revision;
-    let note_id = keep_note(tx, None, note.as_ref())?;
-    let rating_id = tx
+/// Stores a rating under `id`, or else under a new one, which it returns.
+pub(super) fn create(tx: &Tx, id: Option<i64>, rating: &WholeRating) -> Result<i64> {
+    let Record { session, item, origin: Origin { provider, model, turn }, .. } = &rating.record;
+    let Item { message_id, opinion, version, created_at, updated_at } = item;
+    let note_id = keep_note(tx, None, opinion.note.as_ref())?;
+    let id = tx
         .prepare_cached(
-            "INSERT OR FAIL INTO ratings (session_id, session_created_at, workspace, message_id, provider, model, turn,
-                                  rating, note_id, category, version, created_at, updated_at)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR FAIL INTO ratings (id, session_id, session_created_at, workspace, message_id,
+                 provider, model, turn, rating, note_id, category, version, created_at, updated_at)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?
         .insert(params![
-            id, session.created_at, workspace, message_id, provider, model, turn, rating, note_id, category, version, created_at, at
+            id,
+            session.id,
+            session.created_at,
+            session.workspace,
+            message_id,
+            provider,
+            model,
+            turn,
+            opinion.rating,
+            note_id,
+            opinion.category,
+            version,
+            created_at,
+            updated_at
         ])?;
-    insert_revision(tx, rating_id, revision, note_id)?;
-    Ok(rating_id)
+    rating.revisions.iter().try_for_each(|revision| add_revision(tx, id, revision))?;
+    Ok(id)
 }
 
-/// Makes `revision` the rating's current state.
-pub(super) fn revise(tx: &Tx, id: i64, revision: &Revision) -> Result<()> {
-    let Revision { version, at, opinion: Opinion { rating, category, .. }, .. } = revision;
-    let note_id = add_revision(tx, id, revision)?;
-    tx.prepare_cached(
-        "UPDATE OR FAIL ratings SET rating = ?, note_id = ?, category = ?, version = ?, updated_at = ? WHERE id = ?",
-    )?
-    .execute((rating, note_id, category, version, at, id))
-    .map(drop)
-}
-
-/// Adds to the history alone. Returns the id of the revision's note.
-pub(super) fn add_revision(tx: &Tx, id: i64, revision: &Revision) -> Result<Option<i64>> {
-    let note_id = keep_note(tx, Some(id), revision.opinion.note.as_ref())?;
-    insert_revision(tx, id, revision, note_id)?;
-    Ok(note_id)
-}
-
-fn insert_revision(tx: &Tx, id: i64, revision: &Revision, note_id: Option<i64>) -> Result<()> {
-    let Revision { version, at, actor, opinion: Opinion { rating, category, .. } } = revision;
+/// Adds to the history alone.
+pub(super) fn add_revision(tx: &Tx, id: i64, revision: &Revision) -> Result<()> {
+    let Revision { version, at, actor, opinion: Opinion { rating, note, category } } = revision;
+    let note_id = keep_note(tx, Some(id), note.as_ref())?;
     tx.prepare_cached(
         "INSERT OR FAIL INTO revisions (rating_id, at, actor, version, rating, category, note_id) VALUES (?, ?, ?, ?, ?, ?, ?)",
     )?
     .execute((id, at, actor, version, rating, category, note_id))
     .map(drop)
+}
+
+/// Makes one of the rating's revisions its state.
+pub(super) fn make_current(tx: &Tx, id: i64, version: &Text, created_at: Millis) -> Result<()> {
+    tx.prepare_cached(
+        "UPDATE OR FAIL ratings SET (rating, note_id, category, version, updated_at, created_at) = (
+             SELECT rating, note_id, category, version, at, min(at, ?3) FROM revisions
+             WHERE rating_id = ?1 AND version = ?2 ORDER BY id DESC LIMIT 1
+         ) WHERE id = ?1",
+    )?
+    .execute((id, version, created_at))
+    .map(drop)
+}
+
+/// Tells watchers of a change that is not a revision.
+pub(super) fn touch(tx: &Tx, id: i64) -> Result<()> {
+    add_to_feed(tx, id, &Author::default()).map(drop)
+}
+
+fn add_to_feed(tx: &Tx, id: i64, author: &Author) -> Result<i64> {
+    tx.prepare_cached("INSERT OR FAIL INTO revisions (rating_id, at, actor) VALUES (?, ?, ?)")?.insert((
+        id,
+        author.now,
+        &author.actor,
+    ))
 }
 
 /// Stores a note, unless it is the one that the rating has already. Ratings never share one.
@@ -191,37 +244,29 @@ fn keep_note(tx: &Tx, rating_id: Option<i64>, note: Option<&Text>) -> Result<Opt
 }
 
 /// Erases a rating and its history, and leaves a tombstone.
-pub fn erase(tx: &Tx, record: &Record, author: &Author) -> Result<()> {
-    // A deletion is never older than what it deleted, or an import could undo it.
-    let (id, at) = (record.id, author.now.max(record.item.updated_at));
+pub fn erase(tx: &Tx, Record { id, session, item, .. }: &Record, author: &Author) -> Result<()> {
+    let versions = tx
+        .prepare_cached("SELECT version FROM revisions WHERE rating_id = ? AND version NOTNULL")?
+        .query_map([id], |row| row.get(0))?
+        .collect::<Result<_>>()?;
+    let (session, message_id) = (session.clone(), item.message_id.clone());
+    tombstones::add(tx, &Tombstone { session, message_id, versions, deleted_at: author.now }, Some(*id))?;
+    remove(tx, *id, author)
+}
+
+/// Takes a rating's rows away, and overwrites its notes.
+pub(super) fn remove(tx: &Tx, id: i64, author: &Author) -> Result<()> {
     tx.prepare_cached(
         "UPDATE notes SET text = CAST(zeroblob(octet_length(text)) AS TEXT)
          WHERE id IN (SELECT note_id FROM revisions WHERE rating_id = ?)",
     )?
     .execute([id])?;
-    // Inserted before the others go, so that ids in the feed only ever rise.
-    let deletion = tx
-        .prepare_cached("INSERT OR FAIL INTO revisions (rating_id, at, actor) VALUES (?, ?, ?)")?
-        .insert((id, at, &author.actor))?;
+    // Added before the others go, so that ids in the feed only ever rise.
+    let deletion = add_to_feed(tx, id, author)?;
     tx.prepare_cached("DELETE FROM revisions WHERE rating_id = ? AND id < ?")?.execute([id, deletion])?;
     tx.prepare_cached("DELETE FROM ratings WHERE id = ?")?.execute([id])?;
     tx.erased.set(true);
-    bury(tx, &record.session, &record.item.message_id, at, Some(id))
-}
-
-pub(super) fn bury(
-    tx: &Tx,
-    session: &Lifecycle,
-    message_id: &Id,
-    at: Millis,
-    rating_id: Option<i64>,
-) -> Result<()> {
-    tx.prepare_cached(
-        "INSERT OR FAIL INTO tombstones VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-         SET deleted_at = max(deleted_at, excluded.deleted_at), rating_id = coalesce(excluded.rating_id, rating_id)",
-    )?
-    .execute((&session.id, session.created_at, &session.workspace, message_id, at, rating_id))
-    .map(drop)
+    Ok(())
 }
 
 /// The session's ratings that were imported without their answer's model.
@@ -234,8 +279,14 @@ pub fn without_origin(db: &Connection, session: &Lifecycle) -> Result<Vec<(i64, 
     .collect()
 }
 
-pub fn set_origin(tx: &Tx, id: i64, origin: &Origin) -> Result<()> {
-    tx.prepare_cached("UPDATE OR FAIL ratings SET provider = ?, model = ?, turn = ? WHERE id = ?")?
-        .execute((&origin.provider, &origin.model, origin.turn, id))
-        .map(drop)
+pub fn set_origin(tx: &Tx, id: i64, Origin { provider, model, turn }: &Origin) -> Result<()> {
+    let mut fill = tx.prepare_cached(
+        "UPDATE OR FAIL ratings SET provider = ?, model = ?, turn = ? WHERE id = ? AND model ISNULL",
+    )?;
+    if fill.execute((provider, model, turn, id))? > 0 { touch(tx, id) } else { Ok(()) }
+}
+
+pub(super) fn set_workspace(tx: &Tx, id: i64, workspace: &Id) -> Result<()> {
+    tx.prepare_cached("UPDATE OR FAIL ratings SET workspace = ? WHERE id = ?")?.execute((workspace, id))?;
+    touch(tx, id)
 }

@@ -9,7 +9,8 @@ use crate::error::Trouble;
 const APPLICATION_ID: i64 = 0x6473_6866;
 
 /// Step `n` takes a file from format `n` to `n + 1`. A released step is never edited.
-const MIGRATIONS: [&str; 2] = [include_str!("format-1.sql"), include_str!("format-2.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("format-1.sql"), include_str!("format-2.sql"), include_str!("format-3.sql")];
 
 /// The file's format, 0 for an empty file. Refuses, without writing, one that we cannot use.
 pub fn format(db: &Connection) -> Result<usize, Failure> {
@@ -39,8 +40,12 @@ fn supported(format: u32) -> Result<usize, Failure> {
     Err(Failure::Refused(Trouble::TooNew, cause))
 }
 
+pub fn is_newest(db: &Connection) -> Result<bool, Failure> {
+    Ok(format(db)? == MIGRATIONS.len())
+}
+
 pub fn migrate(db: &mut Connection) -> Result<(), Failure> {
-    if format(db)? == MIGRATIONS.len() {
+    if is_newest(db)? {
         return Ok(());
     }
     // Another process may be migrating too: look again under the write lock.

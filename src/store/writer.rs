@@ -10,9 +10,11 @@ use std::time::{Duration, Instant};
 use rusqlite::Connection;
 use tokio::sync::oneshot;
 
+use super::connection::Failure;
 use super::pool::Pool;
-use super::{queries, schema};
+use super::{files, queries, schema};
 use crate::Result;
+use crate::error::Trouble;
 
 const MAX_BATCH: usize = 256;
 /// A millisecond apart: long enough for the short reads of other connections to end.
@@ -97,7 +99,16 @@ impl Writer {
             schema::still_supported(db).map_err(|failure| database.fault(failure))?;
             let tx = Tx { db, erased: Cell::new(false) };
             works.into_iter().try_for_each(|work| work(&tx)).map_err(|error| database.fault(error))?;
+            // Before, so that a file which was put in its place is not spoilt; after, so that no reply lies.
+            let still_ours =
+                || match db.is_current(database) {
+                    true => Ok(()),
+                    false => Err(database
+                        .fault(Failure::Refused(Trouble::Io, "it was replaced during a write".into()))),
+                };
+            still_ours()?;
             run("COMMIT")?;
+            still_ours()?;
             Ok(tx.erased.get())
         })
     }
@@ -124,26 +135,24 @@ impl Writer {
     }
 
     /// Finishes the scrub after a deletion by any process, since that one may be gone by now. Once
-    /// changes have stopped, it copies them from the WAL, so that the main file is whole by itself.
+    /// changes have stopped it closes the files, so that the main one is whole, and safe to replace.
     fn upkeep(&mut self) {
-        if !self.pool.is_open() {
-            return;
+        if !(self.pool.was_used() && files::wal_has_frames(&self.pool.database.path)) {
+            self.scrub_due.store(false, Ordering::Relaxed);
+            return self.pool.release_files();
         }
         let look = self.pool.with(|db| {
-            let look = || -> rusqlite::Result<_> {
-                let head = queries::head(db)?;
-                if self.head == Some(head) {
-                    db.checkpoint("PASSIVE");
-                }
-                // What happened before the first look is unknown.
-                Ok((head, self.head.map_or(Ok(true), |seen| queries::erased_since(db, seen))?))
-            };
-            Ok(look().ok())
+            // What happened before the first look is unknown.
+            let erased = || self.head.map_or(Ok(true), |seen| queries::erased_since(db, seen));
+            Ok(queries::head(db).ok().zip(erased().ok()))
         });
         let Ok(Some((head, erased))) = look else { return };
-        self.head = Some(head);
-        if erased || self.scrub_due.load(Ordering::Relaxed) {
+        let at_rest = self.head.replace(head) == Some(head);
+        if at_rest || erased || self.scrub_due.load(Ordering::Relaxed) {
             self.scrub();
+        }
+        if at_rest {
+            self.pool.release_files();
         }
     }
 }

@@ -62,11 +62,11 @@ async fn a_flush_that_fails_or_has_no_listener_rejects_the_put() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_message_in_memory_but_not_on_disk_cannot_be_rated() {
-    for log in [None, Some(Vec::new())] {
+    for (log, answer) in [(None, "not-durable"), (Some(Vec::new()), "target-not-found")] {
         let f = with_live_session();
         f.host.change("s", |session| session.stored = log);
         f.host.next("flush", Script::Answer(json!("flushed")));
-        assert_eq!(code(f.put(json!({})).await), "target-not-found");
+        assert_eq!(code(f.put(json!({})).await), answer);
         assert_eq!(stored(&f), 0);
     }
 }

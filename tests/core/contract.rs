@@ -128,7 +128,7 @@ async fn a_rating_records_where_its_answer_came_from_and_who_changed_it() {
     assert_eq!(json!(record.origin), json!({ "provider": "maker", "model": "mark-1", "turn": 3 }));
     let detail = library.run(move |library| library.show(record.id)).await.unwrap().unwrap();
     let history: Vec<_> =
-        detail.revisions.iter().map(|r| (r.at, &*r.actor, r.opinion.note.as_deref())).collect();
+        detail.rating.revisions.iter().map(|r| (r.at, &*r.actor, r.opinion.note.as_deref())).collect();
     assert_eq!(history, [(1000, "tester", None), (2000, "tester", Some("why"))]);
 }
 

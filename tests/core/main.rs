@@ -5,8 +5,10 @@ mod closing;
 mod contract;
 mod erasure;
 mod fake;
+mod merging;
 mod model;
 mod reader;
+mod retries;
 mod text;
 
 /// The same cases on every run.

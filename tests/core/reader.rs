@@ -183,6 +183,6 @@ proptest! {
 
         let (folder, id) = (Folder::new(root.path().into()), Id::from_code_units(units));
         prop_assert!(folder.find(&id, None).unwrap().is_some());
-        prop_assert_eq!(folder.sessions().unwrap().remove(0).unwrap(), id);
+        prop_assert_eq!(&folder.list().unwrap().1.sessions, &[id]);
     }
 }

@@ -1,0 +1,203 @@
+//! Three machines with wrong clocks exchange ratings, and none loses a version that it did not erase.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use dsh_local_feedback::export::Chunk;
+use dsh_local_feedback::import::{Importer, Report};
+use dsh_local_feedback::journal::Folder;
+use dsh_local_feedback::query::Library;
+use dsh_local_feedback::store::{Database, Selection, Store, backup};
+use dsh_local_feedback::wire;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::fake::{Fixture, Session};
+
+const MACHINES: usize = 3;
+const ANSWERS: [(&str, &str); 3] = [("s", "a"), ("s", "b"), ("t", "a")];
+
+#[derive(Clone, Debug)]
+enum Step {
+    Put {
+        answer: usize,
+        now: i64,
+    },
+    Delete {
+        answer: usize,
+        now: i64,
+    },
+    Prune {
+        now: i64,
+    },
+    Export,
+    Backup,
+    /// Any file written so far, however old.
+    Import(prop::sample::Index),
+    Restore(prop::sample::Index),
+}
+
+type Versions = BTreeSet<String>;
+
+struct Machine {
+    fixture: Fixture,
+    /// The same database as the command line sees it, without the logs.
+    library: Arc<Library>,
+    /// Erased here, and not restored since.
+    erased: Versions,
+}
+
+/// An export or a backup, and the versions in it.
+type File = (PathBuf, Versions);
+
+fn versions(rows: &[Value]) -> Versions {
+    let revisions = rows.iter().flat_map(|row| row["revisions"].as_array().unwrap());
+    revisions.map(|revision| revision["version"].as_str().unwrap().to_owned()).collect()
+}
+
+impl Machine {
+    fn new() -> Self {
+        let fixture = Fixture::new();
+        fixture.host.add("t", Session::cold(&["a"]));
+        let database = Database::new(fixture.database_folder().join("feedback.sqlite3"), None);
+        let library = Library::new(database, Folder::new(fixture.dir.path().join("none")), "tester".into());
+        Self { fixture, library, erased: Versions::new() }
+    }
+
+    fn jsonl(&self) -> String {
+        let mut text = String::new();
+        let request = wire::request(r#"{"format":"jsonl"}"#).unwrap();
+        let mut append = |chunk: Chunk| {
+            text += &chunk.text;
+            Ok(())
+        };
+        self.library.export(&request, &mut append).unwrap();
+        text
+    }
+
+    fn rows(&self) -> Vec<Value> {
+        self.jsonl().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    fn export(&self, name: usize) -> File {
+        let path = self.fixture.dir.path().join(format!("{name}.jsonl"));
+        std::fs::write(&path, self.jsonl()).unwrap();
+        (path, versions(&self.rows()))
+    }
+
+    fn backup(&self, name: usize) -> File {
+        let path = self.fixture.dir.path().join(format!("{name}.sqlite3"));
+        let store = Store::new(Database::new(self.fixture.database_folder().join("feedback.sqlite3"), None));
+        backup::write(&store.snapshot().unwrap(), std::fs::File::create(&path).unwrap()).unwrap();
+        (path, versions(&self.rows()))
+    }
+
+    async fn import(&self, (path, _): &File) -> Report {
+        Importer::new(self.library.clone()).import_file(path, &|_, _| ()).await.unwrap()
+    }
+
+    async fn take(&mut self, step: Step, files: &mut Vec<File>) {
+        let before = self.rows();
+        let of = |(session, message): (&str, &str)| {
+            before.iter().find(|row| row["sessionId"] == session && row["messageId"] == message)
+        };
+        let (mut must_go, mut must_come) = (Versions::new(), Versions::new());
+        match step {
+            Step::Put { answer, now } => {
+                let ((session, message), version) =
+                    (ANSWERS[answer], of(ANSWERS[answer]).map(|row| &row["version"]));
+                let note = format!("after {version:?}");
+                let fields = json!({ "sessionId": session, "messageId": message, "note": note, "ifVersion": version, "now": now });
+                must_come.insert(self.fixture.saved(fields).await.version.0);
+            }
+            Step::Delete { answer, now } => {
+                let Some(row) = of(ANSWERS[answer]) else { return };
+                let request = wire::request(&json!({ "id": row["id"] }).to_string()).unwrap();
+                self.library.remove(request, now).await.unwrap().unwrap();
+                must_go = versions(std::slice::from_ref(row));
+            }
+            Step::Prune { now } => {
+                let selection = Selection { session: Some("s".into()), ..Selection::default() };
+                let findings = self.library.findings(&selection, &|_, _| ()).unwrap();
+                self.library.erase_unchanged(&findings.orphans, now).await.unwrap();
+                must_go = versions(
+                    &before.iter().filter(|row| row["sessionId"] == "s").cloned().collect::<Vec<_>>(),
+                );
+            }
+            Step::Export => files.push(self.export(files.len())),
+            Step::Backup => files.push(self.backup(files.len())),
+            Step::Import(which) => {
+                let exports: Vec<_> =
+                    files.iter().filter(|(path, _)| path.extension().unwrap() == "jsonl").collect();
+                assert_eq!(self.import(exports[which.index(exports.len())]).await.skipped, 0);
+            }
+            Step::Restore(which) => {
+                let (path, held) = which.get(files);
+                // An empty export is not taken for a backup.
+                if std::fs::metadata(path).unwrap().len() > 0 {
+                    Importer::new(self.library.clone()).restore(path, &|_, _| ()).await.unwrap();
+                }
+                must_come.clone_from(held);
+            }
+        }
+
+        let (before, after) = (versions(&before), versions(&self.rows()));
+        assert_eq!(&before - &after, must_go, "a version leaves only by a delete or a prune made here");
+        assert!(must_come.is_subset(&after), "what was put or restored is there");
+        self.erased = &(&self.erased | &must_go) - &must_come;
+        assert!(self.erased.is_disjoint(&after), "nothing erased here comes back unless it is restored");
+    }
+}
+
+/// Says how many ratings changed when each machine took every other's export.
+async fn exchange(machines: &[Machine], name: usize) -> u64 {
+    let mut changed = 0;
+    for from in machines {
+        let file = from.export(name);
+        for to in machines {
+            changed += to.import(&file).await.tally.changed();
+        }
+    }
+    changed
+}
+
+async fn check(steps: Vec<(usize, Step)>) {
+    let mut machines: Vec<_> = (0..MACHINES).map(|_| Machine::new()).collect();
+    let mut files = vec![machines[0].export(0)];
+    for (machine, step) in steps {
+        machines[machine].take(step, &mut files).await;
+    }
+
+    exchange(&machines, files.len()).await;
+    exchange(&machines, files.len()).await;
+    let settled: Vec<_> = machines.iter().map(Machine::jsonl).collect();
+    assert_eq!(exchange(&machines, files.len()).await, 0);
+    for (machine, settled) in machines.iter().zip(settled) {
+        assert_eq!(machine.jsonl(), settled);
+        assert!(machine.erased.is_disjoint(&versions(&machine.rows())));
+    }
+}
+
+fn any_step() -> impl Strategy<Value = Step> {
+    // Few values, so that clocks tie as well as run backwards.
+    let (answer, now) = (0..ANSWERS.len(), (1..6i64).prop_map(|time| time * 1000));
+    prop_oneof![
+        6 => (answer.clone(), now.clone()).prop_map(|(answer, now)| Step::Put { answer, now }),
+        2 => (answer, now.clone()).prop_map(|(answer, now)| Step::Delete { answer, now }),
+        1 => now.prop_map(|now| Step::Prune { now }),
+        3 => Just(Step::Export),
+        2 => Just(Step::Backup),
+        4 => any::<prop::sample::Index>().prop_map(Step::Import),
+        2 => any::<prop::sample::Index>().prop_map(Step::Restore),
+    ]
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(40))]
+
+    #[test]
+    fn no_merge_erases_or_revives_and_exchanges_settle(steps in prop::collection::vec((0..MACHINES, any_step()), 20..60)) {
+        tokio::runtime::Runtime::new().unwrap().block_on(check(steps));
+    }
+}
