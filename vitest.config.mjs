@@ -14,8 +14,8 @@ const onRealHosts = {
 
 export default defineConfig({
   test: {
-    // Vite would rewrite the imports of functions that the harness sends into a host as source.
-    server: { deps: { external: [/\/scripts\/harness\//, /\/dist\//] } },
+    // Vite would rewrite the imports of functions that the rig sends into a host as source.
+    server: { deps: { external: [/\/rig\//, /\/dist\//] } },
     projects: [
       suite('addon', { testTimeout: 30_000 }),
       suite('hosts', onRealHosts),

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { execa } from 'execa'
-import { zstd } from '../scripts/harness/index.mjs'
+import { zstd } from '../rig/index.mjs'
 import { median, repeat, timed } from './sampling.mjs'
 
 const SAMPLES = 200

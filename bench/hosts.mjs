@@ -2,7 +2,7 @@
 import { copyFile, mkdir, open } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { Home, Host } from '../scripts/harness/index.mjs'
+import { Home, Host } from '../rig/index.mjs'
 
 const WORKLOADS = new URL('workloads.mjs', import.meta.url).href
 

@@ -3,8 +3,8 @@ import assert from 'node:assert/strict'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { execa } from 'execa'
-import { launchBrowser, openApp } from '../scripts/harness/index.mjs'
-import { runCommand } from '../scripts/seed.mjs'
+import { launchBrowser, openApp } from '../rig/index.mjs'
+import { runCommand } from '../rig/seed.mjs'
 
 /**
  * @typedef {object} Interface

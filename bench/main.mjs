@@ -1,7 +1,7 @@
 /** Runs the chosen sections. docs/performance.md has the options and the method. */
 import { availableParallelism, cpus, loadavg, type } from 'node:os'
 import { parseArgs } from 'node:util'
-import { GENERATIONS, WEB_GENERATIONS } from '../scripts/harness/index.mjs'
+import { GENERATIONS, WEB_GENERATIONS } from '../rig/index.mjs'
 import { figure, missed, progress } from './report.mjs'
 import { timed } from './sampling.mjs'
 import { cold } from './sections/cold.mjs'

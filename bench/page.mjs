@@ -4,8 +4,8 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { parseArgs } from 'node:util'
 import { gzipSync } from 'node:zlib'
-import { Host, launchBrowser, openApp } from '../scripts/harness/index.mjs'
-import { seedConversation, seedRatings } from '../scripts/seed.mjs'
+import { Host, launchBrowser, openApp } from '../rig/index.mjs'
+import { seedConversation, seedRatings } from '../rig/seed.mjs'
 
 const FEW = 100
 const MANY = 100_000

@@ -5,5 +5,5 @@ import { installAndBuild, step } from '../scripts/steps.mjs'
 const args = process.argv.slice(2)
 if (!args.includes('--no-build')) installAndBuild()
 
-const { hostNode } = await import('../scripts/harness/tools.mjs')
+const { hostNode } = await import('../rig/tools.mjs')
 step(await hostNode(), join('bench', 'main.mjs'), ...args.filter((arg) => arg !== '--no-build'))

@@ -3,7 +3,7 @@
  * Each checks the answers, so that a quick refusal never counts as a quick success.
  */
 import assert from 'node:assert/strict'
-import { unwrap } from '../scripts/harness/remote.mjs'
+import { unwrap } from '../rig/remote.mjs'
 import { repeat, sum, timed } from './sampling.mjs'
 
 async function call(feedback, method, request) {

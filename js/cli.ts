@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { messageOf } from './errors'
-import { addon } from './native'
+import { messageOf } from './api/errors'
+import { addon } from './api/native'
 
 try {
   process.exitCode = addon().runCli(process.argv.slice(2))

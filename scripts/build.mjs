@@ -34,10 +34,11 @@ function buildNative(flags) {
 
 async function buildJavaScript() {
   // CommonJS, so that the root loads by `require` as well as by `import` on every Node 20.
-  const entryPoints = ['js/index.ts', 'js/testing.ts', 'js/cli.ts']
+  const entryPoints = ['js/index.ts', 'js/api/testing.ts', 'js/cli.ts']
   await build({
     entryPoints,
     outdir: 'dist',
+    entryNames: '[name]',
     bundle: true,
     platform: 'node',
     format: 'cjs',
@@ -50,7 +51,7 @@ async function buildJavaScript() {
 async function declarations() {
   const { generateDtsBundle } = await import('dts-bundle-generator')
   const output = { exportReferencedTypes: false }
-  const entries = ['js/index.ts', 'js/testing.ts'].map((filePath) => ({ filePath, output }))
+  const entries = ['js/index.ts', 'js/api/testing.ts'].map((filePath) => ({ filePath, output }))
   const [index, testing] = generateDtsBundle(entries, { preferredConfigPath: 'tsconfig.json' })
   return { 'index.d.ts': index, 'testing.d.ts': testing }
 }
@@ -65,7 +66,7 @@ if (first === '--declarations' || first === '--check') {
     }
   }
   // The others are compiled against this one.
-  settle('js/binding.d.ts', readFileSync('dist/binding.d.ts', 'utf8'))
+  settle('js/api/binding.d.ts', readFileSync('dist/binding.d.ts', 'utf8'))
   for (const [file, generated] of Object.entries(await declarations())) settle(file, generated)
 } else {
   if (first !== 'js') buildNative(first === 'native' ? rest : process.argv.slice(2))

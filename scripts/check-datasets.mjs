@@ -15,7 +15,7 @@ import {
   prompt,
   unwrap,
   writeSession,
-} from './harness/index.mjs'
+} from '../rig/index.mjs'
 
 /** The JSON reader of pyarrow 27.0.0 fails on long lines, whatever they hold. */
 const LIBRARIES = ['datasets==5.2.0', 'pyarrow==26.0.1', 'transformers==5.27.1', 'jinja2==3.1.6']

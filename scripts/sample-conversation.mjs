@@ -1,5 +1,5 @@
 /** What `npm start` opens with. The answers are scripted; no model wrote them. */
-import { addWorkspace, callHost, createSession, prompt } from './harness/index.mjs'
+import { addWorkspace, callHost, createSession, prompt } from '../rig/index.mjs'
 
 const TURNS = [
   {

@@ -1,6 +1,6 @@
 /** The ratings that `npm start` opens with. The models, their answers and the ratings are all made up. */
 import { randomUUID } from 'node:crypto'
-import { seedConversation, seedRatings } from './seed.mjs'
+import { seedConversation, seedRatings } from '../rig/seed.mjs'
 
 const HOUR_MS = 3_600_000
 

@@ -5,7 +5,7 @@ import { installAndBuild } from './steps.mjs'
 const { values } = parseArgs({ options: { host: { type: 'string', default: '0.1' } } })
 
 installAndBuild()
-const { Host, startModel } = await import('./harness/index.mjs')
+const { Host, startModel } = await import('../rig/index.mjs')
 const { holdSampleConversation, STANDING_REPLY } = await import('./sample-conversation.mjs')
 const { addSampleRatings } = await import('./sample-ratings.mjs')
 

@@ -7,7 +7,7 @@ const { fast } = parseArgs({ options: { fast: { type: 'boolean' } } }).values
 installAndBuild()
 
 if (!fast) {
-  const { actionlint } = await import('./harness/tools.mjs')
+  const { actionlint } = await import('../rig/tools.mjs')
   step('node', 'scripts/build.mjs', '--check')
   step('cargo', 'fmt', '--check')
   step('cargo', 'clippy', '--all-targets', '--all-features', '--', '-D', 'warnings')

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { unwrap } from '../../scripts/harness/remote.mjs'
+import { unwrap } from '../../rig/remote.mjs'
 import { cli, cliJson } from '../support/cli.mjs'
 import { writeAnswers } from '../support/log-files.mjs'
 import { processForTest } from '../support/processes.mjs'

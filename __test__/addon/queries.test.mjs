@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { Random } from '../../scripts/harness/random.mjs'
+import { Random } from '../../rig/random.mjs'
 import { cliJson, parseLines } from '../support/cli.mjs'
 import { collectExport, ratedHome } from '../support/rated-home.mjs'
 import { SessionLog } from '../support/session-log.mjs'

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { strace } from '../../scripts/harness/tools.mjs'
+import { strace } from '../../rig/tools.mjs'
 import { writeAnswers } from '../support/log-files.mjs'
 import { processForTest } from '../support/processes.mjs'
 import { scratchHome } from '../support/scratch.mjs'

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { unwrap } from '../../scripts/harness/remote.mjs'
+import { unwrap } from '../../rig/remote.mjs'
 import { cli, cliJson } from '../support/cli.mjs'
 import { writeAnswers } from '../support/log-files.mjs'
 import { processForTest, runSql } from '../support/processes.mjs'

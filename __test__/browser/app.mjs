@@ -1,7 +1,7 @@
 /** What the browser tests share: one host and browser for a whole suite, and ways to find our elements. */
 import axe from 'axe-core'
 import { afterAll, beforeAll, expect, onTestFailed, onTestFinished } from 'vitest'
-import { seedConversation } from '../../scripts/seed.mjs'
+import { seedConversation } from '../../rig/seed.mjs'
 import { Host, launchBrowser, openApp, unwrap } from '../support/hosts.mjs'
 
 /** Boots a host for the enclosing `describe`. */

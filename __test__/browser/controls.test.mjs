@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { runCommand } from '../../scripts/seed.mjs'
+import { runCommand } from '../../rig/seed.mjs'
 import { WEB_GENERATIONS, openTab, sendPrompt, unwrap } from '../support/hosts.mjs'
 import {
   actionsOf,

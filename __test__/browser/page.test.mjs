@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { runCommand, seedRatings } from '../../scripts/seed.mjs'
+import { runCommand, seedRatings } from '../../rig/seed.mjs'
 import { WEB_GENERATIONS } from '../support/hosts.mjs'
 import {
   actionsOf,

@@ -2,7 +2,7 @@
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { seedRatings } from '../../scripts/seed.mjs'
+import { seedRatings } from '../../rig/seed.mjs'
 import { cliJson } from '../support/cli.mjs'
 import {
   createSession,

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
-import { seedRatings } from '../../scripts/seed.mjs'
+import { seedRatings } from '../../rig/seed.mjs'
 import { cli, cliJson, parseLines } from '../support/cli.mjs'
 import { createSession, forkSession, GENERATIONS, Host, prompt, unwrap } from '../support/hosts.mjs'
 import { collectExport } from '../support/rated-home.mjs'

@@ -1,8 +1,8 @@
 /** Kills a service in the middle of its writes, again and again, and looks at what is left. */
 import assert from 'node:assert/strict'
 import { isDeepStrictEqual } from 'node:util'
-import { Random } from '../../scripts/harness/random.mjs'
-import { unwrap } from '../../scripts/harness/remote.mjs'
+import { Random } from '../../rig/random.mjs'
+import { unwrap } from '../../rig/remote.mjs'
 import { cliJson } from './cli.mjs'
 import { writeAnswers } from './log-files.mjs'
 import { ServiceProcess } from './service-process.mjs'

@@ -1,8 +1,8 @@
-/** The harness, with each resource tied to the test that asked for it. */
+/** The rig, with each resource tied to the test that asked for it. */
 import { onTestFailed, onTestFinished } from 'vitest'
-import { Home, Host, launchBrowser, startCollector } from '../../scripts/harness/index.mjs'
+import { Home, Host, launchBrowser, startCollector } from '../../rig/index.mjs'
 
-export * from '../../scripts/harness/index.mjs'
+export * from '../../rig/index.mjs'
 
 /** `Host.start` for one test. If the test fails, what the host printed is shown. */
 export async function hostForTest(generation, options) {

@@ -1,4 +1,4 @@
-import { chromium, GENERATIONS, installRelease } from '../../scripts/harness/index.mjs'
+import { chromium, GENERATIONS, installRelease } from '../../rig/index.mjs'
 
 /** Downloads everything before the first test, whose time limit would otherwise have to cover it. */
 export async function setup() {

@@ -2,8 +2,8 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
-import { unwrap } from '../../scripts/harness/remote.mjs'
-import { Replies } from '../../scripts/harness/replies.mjs'
+import { unwrap } from '../../rig/remote.mjs'
+import { Replies } from '../../rig/replies.mjs'
 
 const CHILD = fileURLToPath(new URL('service-child.mjs', import.meta.url))
 const ENDED = { code: 'ended', message: 'the service process has ended' }

@@ -1,7 +1,7 @@
 /** Exporting training files, against decoding their logs, and in how much memory. */
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
-import { seedRatings } from '../../scripts/seed.mjs'
+import { seedRatings } from '../../rig/seed.mjs'
 import { cloneLog, LAST_ANSWER, LAST_QUESTION, seededLog } from '../fixtures/logs.mjs'
 import * as floors from '../floors.mjs'
 import { withHosts } from '../hosts.mjs'

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { cp } from 'node:fs/promises'
 import { join } from 'node:path'
-import { Home } from '../../scripts/harness/index.mjs'
+import { Home } from '../../rig/index.mjs'
 import { openSessions, seededLog } from '../fixtures/logs.mjs'
 import { runOnFolder, seededSidecar, storedRatings } from '../fixtures/stores.mjs'
 import * as floors from '../floors.mjs'

@@ -1,6 +1,13 @@
 /** Typed calls to our two Remotes. A refusal is a value, and any fault rejects. */
-import type { LocalFeedbackRemote } from '../remote-api'
-import type { DeleteRequest, DeleteResult, ListRequest, ListResult, PutRequest, PutResult } from '../types'
+import type { LocalFeedbackRemote } from '../plugin/remote-api'
+import type {
+  DeleteRequest,
+  DeleteResult,
+  ListRequest,
+  ListResult,
+  PutRequest,
+  PutResult,
+} from '../api/types'
 import type { HostContext } from './host'
 import type { Streams } from './streams'
 

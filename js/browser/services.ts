@@ -1,6 +1,6 @@
 /** What every component shares, and the hooks that reach it. */
 import { createContext, useCallback, useContext, useSyncExternalStore } from 'react'
-import type { Settings } from '../remote-api'
+import type { Settings } from '../plugin/remote-api'
 import { ChangeFeed } from './changes'
 import type { HostContext } from './host'
 import { SessionController } from './model/controller'

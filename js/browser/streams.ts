@@ -1,6 +1,6 @@
 /** The methods of `localFeedback` that stream over the app's WebSocket. */
-import { invocation, PACKAGE, STREAMS } from '../invocation'
-import type { LocalFeedbackRemote } from '../remote-api'
+import { invocation, PACKAGE, STREAMS } from '../plugin/invocation'
+import type { LocalFeedbackRemote } from '../plugin/remote-api'
 import type { HostContext } from './host'
 
 export type Streams = Pick<LocalFeedbackRemote, (typeof STREAMS)[number]>

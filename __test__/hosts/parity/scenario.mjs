@@ -1,11 +1,4 @@
-import {
-  growSession,
-  Host,
-  prompt,
-  Random,
-  unloadSession,
-  writeSession,
-} from '../../../scripts/harness/index.mjs'
+import { growSession, Host, prompt, Random, unloadSession, writeSession } from '../../../rig/index.mjs'
 import { Client } from './client.mjs'
 import { createSessions, fork, removeLog } from './sessions.mjs'
 

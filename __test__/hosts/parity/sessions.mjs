@@ -1,7 +1,7 @@
 /** The sessions of the parity run. Each is `{ kind, sessionId, messageIds }`, ids that are no target included. */
 import { rm } from 'node:fs/promises'
 import { dirname } from 'node:path'
-import { createSession, forkSession, prompt, readLog, writeSession } from '../../../scripts/harness/index.mjs'
+import { createSession, forkSession, prompt, readLog, writeSession } from '../../../rig/index.mjs'
 
 // Ids that differ only where a lossy conversion or a careless path would merge them.
 const ODD_IDS = [

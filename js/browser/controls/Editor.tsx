@@ -1,6 +1,6 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useId, type KeyboardEvent, type SyntheticEvent } from 'react'
-import type { Item } from '../../types'
+import type { Item } from '../../api/types'
 import type { Answer, Opinion } from '../model/answer'
 import { onEscape, useBorrowedFocus } from '../Popover'
 import { useServices, useStore } from '../services'

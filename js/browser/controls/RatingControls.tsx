@@ -1,6 +1,6 @@
 import { Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useRef, type ReactNode } from 'react'
-import type { Rating } from '../../types'
+import type { Rating } from '../../api/types'
 import { Icon } from '../Icon'
 import type { Answer } from '../model/answer'
 import { Popover } from '../Popover'

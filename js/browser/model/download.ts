@@ -1,4 +1,4 @@
-import type { ExportChunk, ExportReport } from '../../queries'
+import type { ExportChunk, ExportReport } from '../../api/queries'
 
 export type Progress = Pick<ExportChunk, 'done' | 'total'>
 

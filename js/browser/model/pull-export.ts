@@ -1,5 +1,5 @@
-import type { ExportChunk, ExportRequest } from '../../queries'
-import type { ExportHandle, LocalFeedbackRemote } from '../../remote-api'
+import type { ExportChunk, ExportRequest } from '../../api/queries'
+import type { ExportHandle, LocalFeedbackRemote } from '../../plugin/remote-api'
 
 interface Pulls extends Pick<LocalFeedbackRemote, 'exportStart' | 'exportCancel'> {
   exportNext(request: ExportHandle, signal: AbortSignal): Promise<ExportChunk>

@@ -1,5 +1,5 @@
 import { useMemo } from 'react'
-import type { RatingRecord, Revision } from '../../queries'
+import type { RatingRecord, Revision } from '../../api/queries'
 import { useServices } from '../services'
 import { useText } from '../text'
 import type { Translate } from '../text/en'

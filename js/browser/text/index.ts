@@ -1,5 +1,5 @@
 /** Words, numbers and dates in the app's language. */
-import type { Category } from '../../types'
+import type { Category } from '../../api/types'
 import type { Problem } from '../model/answer'
 import { Unreachable } from '../remote'
 import { useServices, useStore } from '../services'

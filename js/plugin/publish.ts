@@ -1,6 +1,6 @@
 // Publishes services as Remotes, in the one shape that both generations of the host accept.
-import { FeedbackError, messageOf } from './errors'
-import type { Context } from './hosts/harness'
+import { FeedbackError, messageOf } from '../api/errors'
+import type { Context } from './harness'
 import { invocation, isStream, PACKAGE } from './invocation'
 
 type Methods = Readonly<Record<string, (request: never, signal: AbortSignal) => unknown>>

@@ -15,7 +15,7 @@ import type {
   StatsRequest,
   UndeleteRequest,
   UndeleteResult,
-} from './queries'
+} from '../api/queries'
 
 /** What the browser needs to know of the plugin. It is answered even when storage is failing. */
 export interface Settings {

@@ -1,4 +1,4 @@
-import type { ReadRequest, SessionEvent, SessionHeader, StoredSession } from '../host'
+import type { ReadRequest, SessionEvent, SessionHeader, StoredSession } from './host'
 
 export function identity({ id, createdAt, cwd }: SessionHeader): SessionHeader {
   return { id, createdAt, cwd }

@@ -1,4 +1,4 @@
-import type { Host, SessionHeader, StoredSession } from '../host'
+import type { Host, SessionHeader, StoredSession } from '../../api/host'
 
 /** What differs between generations of the harness. Both calls give `undefined` for an absent session. */
 export interface Storage extends Pick<Host, 'ratingsInLogs' | 'sessionIds'> {

@@ -2,9 +2,9 @@
 // which pass the host's access checks as a route of our own would not.
 import { randomUUID } from 'node:crypto'
 
-import { FeedbackError, malformed } from './errors'
-import type { ExportChunk, ExportRequest } from './queries'
-import type { Ratings } from './ratings'
+import { FeedbackError, malformed } from '../api/errors'
+import type { ExportChunk, ExportRequest } from '../api/queries'
+import type { Ratings } from '../api/ratings'
 import type { LocalFeedbackRemote } from './remote-api'
 
 const MAX_RUNNING = 8

@@ -1,5 +1,5 @@
-import type { SessionEvent, SessionHeader } from '../host'
-import { has } from './harness'
+import type { SessionEvent, SessionHeader } from '../../api/host'
+import { has } from '../harness'
 import type { Storage } from './storage'
 
 interface Persistence {

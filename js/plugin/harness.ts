@@ -1,5 +1,5 @@
 // The parts of the harness that we use, as both generations have them. Nothing is imported from it.
-import type { SessionHeader } from '../host'
+import type { SessionHeader } from '../api/host'
 
 export interface LiveSession {
   readonly header: SessionHeader

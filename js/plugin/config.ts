@@ -1,8 +1,8 @@
 import { resolve } from 'node:path'
 
 import { unsupportedHost } from './hosts'
-import { homePath, type Context } from './hosts/harness'
-import type { ServiceOptions } from './service'
+import { homePath, type Context } from './harness'
+import type { ServiceOptions } from '../api/service'
 
 const STOCK_ROW = 'message-feedback'
 export const DEFAULT_MAX_NOTE_BYTES = 8192

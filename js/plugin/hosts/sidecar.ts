@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 
-import type { StockSidecar } from '../host'
-import { homePath, type Context } from './harness'
+import type { StockSidecar } from '../../api/host'
+import { homePath, type Context } from '../harness'
 
 const UNIT = { name: 'message_feedback', version: 0, tables: ['sessions'], hasGlobal: false }
 const FILE_NAME = `${UNIT.name}.json`

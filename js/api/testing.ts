@@ -8,7 +8,7 @@ import type {
   SessionLocation,
   StoredSession,
 } from './host'
-import { select } from './hosts/events'
+import { select } from './stored-session'
 
 /** What to make a session from. Everything has a default. */
 export interface SessionOptions {

@@ -1,12 +1,12 @@
 // Makes a `Host` of the harness. An adapter is chosen by what the host can do, not by its version.
 import { basename, resolve } from 'node:path'
 
-import { FeedbackError } from '../errors'
-import type { Host, LogFolder, SessionHeader } from '../host'
+import { FeedbackError } from '../../api/errors'
+import type { Host, LogFolder, SessionHeader } from '../../api/host'
 import { storageOf01 } from './dsh-0.1'
 import { storageOf02 } from './dsh-0.2'
-import { identity, select } from './events'
-import { has, type Context, type Sessions } from './harness'
+import { identity, select } from '../../api/stored-session'
+import { has, type Context, type Sessions } from '../harness'
 import { findSidecar } from './sidecar'
 
 export const HOST_SERVICES = ['sessions', 'sessionPersistence']

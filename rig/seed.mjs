@@ -3,7 +3,8 @@ import { randomUUID } from 'node:crypto'
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { execaNode } from 'execa'
-import { addWorkspace, callHost, writeSession } from './harness/index.mjs'
+import { addWorkspace, callHost } from './conversation.mjs'
+import { writeSession } from './synthetic.mjs'
 
 /** Runs the `dsh-local-feedback` command that is installed in the host's home. */
 export function runCommand({ home }, ...args) {

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 
-import type { SessionEvent, SessionHeader } from '../host'
-import { has, type Context } from './harness'
+import type { SessionEvent, SessionHeader } from '../../api/host'
+import { has, type Context } from '../harness'
 import type { Storage } from './storage'
 
 /** How long after its unloading a session's last write is waited for. */
