@@ -1,8 +1,14 @@
-/** What someone would type into `sqlite3` to search and to count. */
+/** What someone would type into `sqlite3` to page, to search and to count. */
 import { DatabaseSync } from 'node:sqlite'
 import { pathToFileURL } from 'node:url'
 
 const CONDITIONS = {
+  rating: 'rating = :rating',
+  category: 'category = :category',
+  session: 'session_id = :session',
+  hasNote: 'note_id IS NOT NULL',
+  since: 'created_at >= unixepoch(:since) * 1000',
+  until: "created_at < unixepoch(:until, '+1 day') * 1000",
   model: 'model = :model',
   provider: 'provider = :provider',
   workspace: 'workspace = :workspace',
@@ -31,7 +37,7 @@ export function openBare(store) {
     const sql = `SELECT ${columns} FROM ratings r ${index} LEFT JOIN notes n ON n.id = note_id
       WHERE ${conditions.join(' AND ') || 'TRUE'} ${ending}`
     if (!statements.has(sql)) statements.set(sql, db.prepare(sql))
-    return statements.get(sql).all(filter)
+    return statements.get(sql).all({ ...filter, hasNote: null })
   }
 
   return {

@@ -29,13 +29,14 @@ async function install(store, database) {
 
 /**
  * Calls `use` with one idle host for each set-up, and removes them afterwards.
- * @param {{ generation?: string, stock?: boolean, store?: string }[]} setups `store` is a database to start from.
+ * @param {{ generation?: string, stock?: boolean, packageRoot?: string, store?: string }[]} setups
+ *   `store` is a database to start from.
  */
 export async function withHosts(usualGeneration, setups, use) {
   const [homes, hosts] = [[], []]
   try {
-    for (const { generation = usualGeneration, stock, store } of setups) {
-      const home = await Home.create(generation, { stock })
+    for (const { generation = usualGeneration, store, ...plugin } of setups) {
+      const home = await Home.create(generation, plugin)
       homes.push(home)
       if (store) await install(store, home.database)
       hosts.push(await Host.start(generation, { home }))

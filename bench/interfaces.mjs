@@ -22,7 +22,7 @@ const listsAndStats = (ratings) => ({
   stats: async (request) => (await ratings.stats(request)).groups,
 })
 
-export async function rowsOf(chunks) {
+async function rowsOf(chunks) {
   for await (const { report } of chunks) if (report) return report.rows
 }
 
@@ -30,7 +30,7 @@ function throughClass(ratings) {
   return {
     ...listsAndStats(ratings),
     export: (format) => rowsOf(ratings.export({ format })),
-    emptyCall: () => {},
+    emptyCall: () => ratings.show({ id: Number.MAX_SAFE_INTEGER }),
   }
 }
 

@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util'
 import { GENERATIONS, WEB_GENERATIONS } from '../rig/index.mjs'
 import { figure, missed, progress } from './report.mjs'
 import { timed } from './sampling.mjs'
+import { against } from './sections/against.mjs'
 import { cold } from './sections/cold.mjs'
 import { crowd } from './sections/crowd.mjs'
 import { datasets } from './sections/datasets.mjs'
@@ -30,10 +31,12 @@ function chosen(option, given, choices) {
   process.exit(2)
 }
 
-const { only, host, quick } = parseArgs({
-  options: { only: { type: 'string' }, host: { type: 'string' }, quick: { type: 'boolean' } },
-}).values
-const names = chosen('only', only, Object.keys(SECTIONS))
+const [text, flag] = [{ type: 'string' }, { type: 'boolean' }]
+const { values } = parseArgs({
+  options: { only: text, host: text, against: text, quick: flag, 'long-logs': flag },
+})
+const { only, host, quick, against: otherBuild, 'long-logs': longLogs } = values
+const names = otherBuild && !only ? [] : chosen('only', only, Object.keys(SECTIONS))
 const hosts = chosen('host', host ?? String(WEB_GENERATIONS), GENERATIONS)
   .toSorted()
   .toReversed()
@@ -45,12 +48,16 @@ console.log(
   `load average ${figure(loadavg()[0])} at the start${quick ? ', with --quick' : ''}.\n`,
 )
 
-for (const name of names) {
-  for (const generation of name in ON_EACH_HOST ? hosts : hosts.slice(0, 1)) {
-    const { ms } = await timed(() => SECTIONS[name]({ generation, size }))
-    progress(`${name} on dsh ${generation} took ${Math.round(ms / 1000)} s`)
-  }
+async function run(section, generation) {
+  const { ms } = await timed(() => section({ generation, size, otherBuild, longLogs }))
+  progress(`${section.name} on dsh ${generation} took ${Math.round(ms / 1000)} s`)
 }
+
+for (const name of names) {
+  for (const generation of name in ON_EACH_HOST ? hosts : hosts.slice(0, 1))
+    await run(SECTIONS[name], generation)
+}
+if (otherBuild) await run(against, hosts[0])
 
 console.log(
   ['### Missed goals\n', ...missed.map((row) => `- ${row}`), missed.length ? '' : 'None.'].join('\n'),

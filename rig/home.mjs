@@ -14,8 +14,8 @@ async function runPluginCommand(generation, homePath, args, profile = 'web') {
 }
 
 /** A home with our tarball installed, kept for copying, which is much quicker than installing again. */
-async function installedTemplate(generation) {
-  const [release, tarball] = await Promise.all([installRelease(generation), packTarball()])
+async function installedTemplate(generation, packageRoot) {
+  const [release, tarball] = await Promise.all([installRelease(generation), packTarball(packageRoot)])
   return cached(`homes/${release.name}-${tarball.key}`, (folder) =>
     runPluginCommand(generation, folder, ['add', tarball.path]),
   )
@@ -25,13 +25,14 @@ async function installedTemplate(generation) {
 export class Home {
   /**
    * @param {import('./releases.mjs').Generation} generation
-   * @param {{ stock?: boolean }} [options] `stock` leaves our package out.
+   * @param {{ stock?: boolean, packageRoot?: string }} [options]
+   *   `stock` leaves our package out, and `packageRoot` is another build of it.
    */
-  static async create(generation, { stock = false } = {}) {
+  static async create(generation, { stock = false, packageRoot } = {}) {
     const home = new Home(generation, await realpath(await mkdtemp(join(tmpdir(), 'dsh-local-feedback-'))))
     await Promise.all([mkdir(home.profile, { recursive: true }), mkdir(home.workspace)])
     if (!stock) {
-      const template = join(await installedTemplate(generation), 'profiles/web')
+      const template = join(await installedTemplate(generation, packageRoot), 'profiles/web')
       await cp(template, home.profile, { recursive: true, verbatimSymlinks: true })
     }
     return home

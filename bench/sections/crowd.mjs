@@ -5,7 +5,7 @@ import * as floors from '../floors.mjs'
 import { withStockAndOurs } from '../hosts.mjs'
 import { forEachOf, interleave, median } from '../sampling.mjs'
 
-const CALLERS = 64
+export const CALLERS = 64
 
 export async function crowd({ generation, size }) {
   const log = await seededLog(generation, 10)

@@ -1,11 +1,11 @@
 /** Exporting training files, against decoding their logs, and in how much memory. */
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
-import { seedRatings } from '../../rig/seed.mjs'
+import { seedRatings, WEB_GENERATIONS } from '../../rig/index.mjs'
 import { cloneLog, LAST_ANSWER, LAST_QUESTION, seededLog } from '../fixtures/logs.mjs'
 import * as floors from '../floors.mjs'
 import { withHosts } from '../hosts.mjs'
-import { exportByCommand, rowsOf, withDownloads, withInterfaces } from '../interfaces.mjs'
+import { exportByCommand, withDownloads, withInterfaces } from '../interfaces.mjs'
 import { putsDuring } from '../meanwhile.mjs'
 import { count, multiple, printTable } from '../report.mjs'
 import { forEachOf, interleave, timed } from '../sampling.mjs'
@@ -100,13 +100,10 @@ export async function datasets({ generation, size }) {
         timeRows(await timersOf(interfaces), sessions, rounds, 3),
       ),
     )
-    // On 0.1 the Remote above is pulled already.
-    const pulled = { export: (format) => rowsOf(host.remote.pull({ format })) }
-    const calls = await timersOf(generation === '0.1' ? {} : { 'Remote, pulled': pulled })
-    printTable(
-      `Downloading ${against}`,
-      await withDownloads(host, (page) => timeRows({ ...calls, page }, sessions, size(3, 1))),
-    )
+    if (WEB_GENERATIONS.includes(generation)) {
+      const rows = await withDownloads(host, (page) => timeRows({ page }, sessions, size(3, 1)))
+      printTable(`Downloading ${against}`, rows)
+    }
 
     const withFew = await peakMegabytes(host, sessions)
     sessions.push(...(await addRatedSessions(host, log, many - few)))

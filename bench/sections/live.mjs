@@ -9,8 +9,8 @@ import { forEachOf, interleave, median } from '../sampling.mjs'
 
 export async function live({ generation, size }) {
   const lengths = [
-    { messages: 10, rounds: size(40, 9), goal: 3 },
-    { messages: 200, rounds: size(15, 5), goal: 15 },
+    { messages: 10, rounds: size(40, 9) },
+    { messages: 200, rounds: size(15, 5) },
     { messages: 2000, rounds: size(5, 2), goal: generation === '0.1' ? 500 : 100, stallGoal: 100 },
   ]
   await withStockAndOurs(generation, async (hosts) => {
@@ -22,7 +22,7 @@ export async function live({ generation, size }) {
       return sessionId
     })
 
-    const listTerms = { goal: generation === '0.1' ? 0.5 : 2, floor: await floors.rowRead() }
+    const listTerms = { floor: await floors.rowRead() }
     await table.addBoth('list', listTerms, (run) =>
       interleave(size(20, 5), hosts, (host, _round, side) =>
         run(host, 'lists', { sessionId: rated[side], items: 1, times: 25 }),

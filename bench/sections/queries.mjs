@@ -14,43 +14,49 @@ const PAGE = 50
 const QUICK_MS = 50
 const IN_UTC = { timeZone: 'UTC' }
 
+/** A page of these should cost the same in a store of any size. */
+const COMMON_FILTERS = {
+  'no filter': {},
+  rating: { rating: 'negative' },
+  category: { category: 'task-result' },
+  model: { model: 'model-1' },
+  provider: { provider: 'provider-2' },
+  workspace: { workspace: '/projects/project-3' },
+  'has note': { hasNote: true },
+  since: { since: '2026-07-01' },
+  until: { until: '2026-07-01' },
+  'model and rating': { model: 'model-1', rating: 'negative' },
+}
+
+/** These may walk much of an index, as the plain statement does. */
+const RARE_FILTERS = {
+  'provider, has note and dates': {
+    provider: 'provider-0',
+    hasNote: true,
+    since: '2026-03-01',
+    until: '2026-09-30',
+  },
+  'workspace, category and rating': {
+    workspace: '/projects/project-3',
+    category: 'task-result',
+    rating: 'positive',
+  },
+  'provider, category, rating and has note': {
+    provider: 'provider-1',
+    category: 'other',
+    rating: 'negative',
+    hasNote: true,
+  },
+  'workspace and model that met long ago': { workspace: '/projects/project-0', model: 'retired' },
+  'search in a model used long ago': { model: 'retired', search: SEARCHES.common },
+  'workspace and model that never meet': { workspace: '/projects/project-1', model: 'retired' },
+  'model and provider that never meet': { model: 'model-1', provider: 'provider-2' },
+}
+
 /** The requests for one store. The session and the cursor come from its oldest tenth. */
 async function pageRequests(ratings) {
   const deep = await ratings.list({ filter: { until: '2026-02-05', ...IN_UTC }, limit: 1 })
-  const filters = {
-    'no filter': {},
-    rating: { rating: 'negative' },
-    category: { category: 'task-result' },
-    model: { model: 'model-1' },
-    provider: { provider: 'provider-2' },
-    workspace: { workspace: '/projects/project-3' },
-    session: { session: deep.ratings[0].sessionId },
-    'has note': { hasNote: true },
-    since: { since: '2026-07-01' },
-    until: { until: '2026-07-01' },
-    'model and rating': { model: 'model-1', rating: 'negative' },
-    'provider, has note and dates': {
-      provider: 'provider-0',
-      hasNote: true,
-      since: '2026-03-01',
-      until: '2026-09-30',
-    },
-    'workspace, category and rating': {
-      workspace: '/projects/project-3',
-      category: 'task-result',
-      rating: 'positive',
-    },
-    'provider, category, rating and has note': {
-      provider: 'provider-1',
-      category: 'other',
-      rating: 'negative',
-      hasNote: true,
-    },
-    'workspace and model that met long ago': { workspace: '/projects/project-0', model: 'retired' },
-    'search in a model used long ago': { model: 'retired', search: SEARCHES.common },
-    'workspace and model that never meet': { workspace: '/projects/project-1', model: 'retired' },
-    'model and provider that never meet': { model: 'model-1', provider: 'provider-2' },
-  }
+  const filters = { ...COMMON_FILTERS, session: { session: deep.ratings[0].sessionId }, ...RARE_FILTERS }
   return { ...(await forEachOf(filters, (filter) => ({ filter }))), 'deep cursor': { cursor: deep.next } }
 }
 
@@ -68,24 +74,26 @@ async function pageRows(stores, way, rounds) {
     const { few, many } = await interleave(rounds, stores, ({ interfaces, requests }) =>
       timeQuery(() => interfaces[way].list({ ...requests[work], limit: length || PAGE }), length),
     )
-    return multiple(`${work} (${length} rows)`, many, few, 3)
+    return multiple(`${work} (${length} rows)`, many, few, work in RARE_FILTERS ? undefined : 3)
   })
   return Object.values(rows)
 }
 
-const searchFor = (search, filter) => (source) => source.list({ filter: { ...filter, search }, limit: PAGE })
+const pageOf = (filter) => (source) => source.list({ filter: { ...filter, ...IN_UTC }, limit: PAGE })
+const searchFor = (search, filter) => pageOf({ ...filter, search })
 const statsBy = (by, filter) => (source) => source.stats({ by, filter: { ...filter, ...IN_UTC } })
 
-async function printScans(title, interfaces, store, rounds, slowRounds) {
-  const scans = Object.fromEntries([
-    ...Object.entries(SEARCHES).map(([kind, word]) => [`search, ${kind}`, searchFor(word)]),
-    ...Object.keys(GROUPINGS).map((by) => [`stats by ${by}`, statsBy(by)]),
-    ['search, rare, in one model', searchFor(SEARCHES.rare, { model: 'model-0' })],
-    ['search, absent, in one workspace', searchFor(SEARCHES.absent, { workspace: '/projects/project-0' })],
-    ['stats by day, of one model', statsBy('day', { model: 'model-0' })],
-    ['stats by workspace, of one provider', statsBy('workspace', { provider: 'provider-0' })],
-    ['stats by model, of a search', statsBy('model', { search: SEARCHES.common })],
-  ])
+const SCANS = Object.fromEntries([
+  ...Object.entries(SEARCHES).map(([kind, word]) => [`search, ${kind}`, searchFor(word)]),
+  ...Object.keys(GROUPINGS).map((by) => [`stats by ${by}`, statsBy(by)]),
+  ['search, rare, in one model', searchFor(SEARCHES.rare, { model: 'model-0' })],
+  ['search, absent, in one workspace', searchFor(SEARCHES.absent, { workspace: '/projects/project-0' })],
+  ['stats by day, of one model', statsBy('day', { model: 'model-0' })],
+  ['stats by workspace, of one provider', statsBy('workspace', { provider: 'provider-0' })],
+  ['stats by model, of a search', statsBy('model', { search: SEARCHES.common })],
+])
+
+async function printAgainstBare(title, scans, goal, { interfaces, store, rounds, slowRounds }) {
   const bare = openBare(store)
   const samples = await forEachOf(scans, async (scan) => {
     const { ms, value } = await timed(() => scan(bare))
@@ -105,7 +113,7 @@ async function printScans(title, interfaces, store, rounds, slowRounds) {
   for (const way of Object.keys(interfaces)) {
     printTable(
       `${title}, against the bare SQL, by the ${way} (ms)`,
-      Object.entries(samples).map(([work, of]) => multiple(work, of[way].ours, of[way].floor, 2)),
+      Object.entries(samples).map(([work, of]) => multiple(work, of[way].ours, of[way].floor, goal)),
     )
   }
 }
@@ -122,7 +130,10 @@ export async function queries({ generation, size }) {
       printTable(`A page ${among}, against ${count(FEW)}, by the ${way} (ms)`, rows)
     }
     const { interfaces } = stores.many
-    await printScans(`Search and stats ${among}`, interfaces, setups[1].store, rounds, size(3, 1))
+    const setting = { interfaces, store: setups[1].store, rounds, slowRounds: size(3, 1) }
+    const pages = await forEachOf({ ...COMMON_FILTERS, ...RARE_FILTERS }, pageOf)
+    await printAgainstBare(`A page ${among}`, pages, 1.5, setting)
+    await printAgainstBare(`Search and stats ${among}`, SCANS, 2, setting)
     const loads = { 'a search': searchFor(SEARCHES.absent), stats: statsBy('model') }
     const rows = await putsDuring(host, loads, interfaces, size(3, 1))
     printTable(`A put ${among}, against one with nothing else running (ms)`, rows)

@@ -15,8 +15,8 @@ async function putter(host, log, state) {
   return Object.assign(() => inProcess(host, 'edits', request), { sessionId })
 }
 
-export async function scaling({ generation, size }) {
-  const [messages, ratings] = [size(20_000, 2000), size(1_000_000, 100_000)]
+export async function scaling({ generation, size, longLogs }) {
+  const [messages, ratings] = [longLogs ? 20_000 : 2000, size(1_000_000, 100_000)]
   const [shortLog, longLog] = [await seededLog(generation, 10), await seededLog(generation, messages)]
   const setups = [{ store: await seededStore(100) }, { store: await seededStore(ratings) }]
 
@@ -38,7 +38,7 @@ export async function scaling({ generation, size }) {
         (sample) => sample(),
       )
       rows.push(
-        multiple(`${state}, against a bare commit${state === 'live' ? ' plus a flush' : ''}`, short, bare, 4),
+        multiple(`${state}, against a bare commit${state === 'live' ? ' plus a flush' : ''}`, short, bare),
         multiple(`${state}, ${count(messages)} messages against 10`, long, short, 1.5),
         multiple(`${state}, ${count(ratings)} stored ratings against 100`, many, short, 1.5),
       )

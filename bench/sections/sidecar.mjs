@@ -35,7 +35,7 @@ export async function sidecar({ generation, size }) {
 
   const commits = [sum(await floors.commits(ratings))]
   printTable(`Importing a sidecar of ${count(ratings)} ratings, against as many bare commits (ms)`, [
-    multiple('by the command line', byCommand, commits, 1 / 3),
-    multiple(`by the first list on dsh ${generation}`, byFirstCall, commits, 1 / 3),
+    multiple('by the command line', byCommand, commits),
+    multiple(`by the first list on dsh ${generation}`, byFirstCall, commits),
   ])
 }

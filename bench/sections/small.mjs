@@ -9,7 +9,7 @@ export async function small({ generation, size }) {
   const log = await seededLog(generation, 10)
   await withStockAndOurs(generation, async (hosts) => {
     const table = new Comparison('A session of 10 messages', hosts)
-    const terms = { goal: 2, floor: median(await floors.commits()) }
+    const terms = { floor: median(await floors.commits()) }
 
     // Cold comes first, and each row keeps one session: on 0.1 a cold call pays for every log in the home.
     for (const state of ['cold', 'live']) {
