@@ -215,6 +215,27 @@ export declare class FeedbackError extends Error {
 		cause: unknown;
 	});
 }
+/** The `config` of the plugin row `local-feedback`. */
+export interface PluginConfig {
+	/** The SQLite file; a relative path starts at the dsh home. By default `local-feedback/feedback.sqlite3`. */
+	readonly path?: string;
+	/** The longest note, in bytes of UTF-8. By default that of the stock row, else 8,192. */
+	readonly maxNoteBytes?: number;
+	/** Who the history says made each change. By default the OS user. */
+	readonly actor?: string;
+	/** `delete` is for network file systems. */
+	readonly journalMode?: "wal" | "delete";
+	/** `false` sends every log read through the host. */
+	readonly directRead?: boolean;
+	/** `false` leaves the stock thumbs in the web app. */
+	readonly controls?: boolean;
+}
+/** The plugin's name in the harness. */
+export declare const name = "local-feedback";
+/** The session services are awaited inside, so that calls are still answered on a host without them. */
+export declare const inject: readonly string[];
+/** Called by the harness with its context and the row's `config`, a `PluginConfig`. */
+export declare function apply(context: unknown, config?: unknown): void;
 /** Narrows a query. A rating must meet every condition given. */
 export interface Filter {
 	readonly rating?: Rating | undefined;
@@ -451,6 +472,31 @@ export interface HomeOptions {
 export declare function openRatings(options?: HomeOptions): Ratings & {
 	close(): Promise<void>;
 };
+/** What the browser needs to know of the plugin. It is answered even when storage is failing. */
+export interface Settings {
+	readonly maxNoteBytes: number;
+	/** Whether our controls take the place of the stock thumbs. */
+	readonly controls: boolean;
+}
+/** Names an export in progress. One that is left alone for a minute is cancelled. */
+export interface ExportHandle {
+	readonly handle: string;
+}
+/** The Remote `localFeedback`, also `ctx.localFeedback` in the host. Each method takes one `request`. */
+export interface LocalFeedbackRemote extends Omit<Ratings, "export" | "watch"> {
+	settings(request: object): Promise<Settings>;
+	/** A stream, so not on dsh 0.1.0. It is the faster way to export, and waits for a slow reader. */
+	export(request: ExportRequest, signal?: AbortSignal): AsyncIterable<ExportChunk>;
+	/** The same export, pulled a chunk at a time, on every host. */
+	exportStart(request: ExportRequest): Promise<ExportHandle>;
+	/** Call until a chunk has the `report`. */
+	exportNext(request: ExportHandle): Promise<ExportChunk>;
+	exportCancel(request: ExportHandle): Promise<{
+		readonly absent: true;
+	}>;
+	/** A stream, so not on dsh 0.1.0. Its first item names no session and means that watching has begun. */
+	watch(request: object, signal: AbortSignal): AsyncIterable<Changes>;
+}
 /** What a service is made from. */
 export interface ServiceOptions extends Listeners {
 	/** The SQLite file. It and its folder are created on first use, for their owner alone. */
@@ -484,61 +530,6 @@ export declare class MessageFeedbackService<I extends Ids = Ids> {
 	delete(request: DeleteRequest<I>): Promise<DeleteResult<I>>;
 	/** Refuses new calls at once, lets admitted ones finish, and closes the database. Takes under 5 s. */
 	close(): Promise<void>;
-}
-/** The `config` of the plugin row `local-feedback`. */
-export interface PluginConfig {
-	/** The SQLite file; a relative path starts at the dsh home. By default `local-feedback/feedback.sqlite3`. */
-	readonly path?: string;
-	/** The longest note, in bytes of UTF-8. By default that of the stock row, else 8,192. */
-	readonly maxNoteBytes?: number;
-	/** Who the history says made each change. By default the OS user. */
-	readonly actor?: string;
-	/** `delete` is for network file systems. */
-	readonly journalMode?: "wal" | "delete";
-	/** `false` sends every log read through the host. */
-	readonly directRead?: boolean;
-	/** `false` leaves the stock thumbs in the web app. */
-	readonly controls?: boolean;
-}
-/** The plugin's name in the harness. */
-export declare const name = "local-feedback";
-/** The session services are awaited inside, so that calls are still answered on a host without them. */
-export declare const inject: readonly string[];
-/** Called by the harness with its context and the row's `config`, a `PluginConfig`. */
-export declare function apply(context: unknown, config?: unknown): void;
-/** What the browser needs to know of the plugin. It is answered even when storage is failing. */
-export interface Settings {
-	readonly maxNoteBytes: number;
-	/** Whether our controls take the place of the stock thumbs. */
-	readonly controls: boolean;
-}
-/** Names an export in progress. One that is left alone for a minute is cancelled. */
-export interface ExportHandle {
-	readonly handle: string;
-}
-/** The Remote `localFeedback`, also `ctx.localFeedback` in the host. Each method takes one `request`. */
-export interface LocalFeedbackRemote {
-	settings(request: object): Promise<Settings>;
-	list(request: PageRequest): Promise<Page>;
-	exchanges(request: ExchangesRequest): Promise<Exchanges>;
-	show(request: {
-		readonly id: number;
-	}): Promise<ShowResult>;
-	delete(request: RemoveRequest): Promise<RemoveResult>;
-	record(request: RecordRequest): Promise<RecordResult>;
-	undelete(request: UndeleteRequest): Promise<UndeleteResult>;
-	stats(request: StatsRequest): Promise<Stats>;
-	/** A stream, so not on dsh 0.1.0. It is the faster way to export, and waits for a slow reader. */
-	export(request: ExportRequest, signal?: AbortSignal): AsyncIterable<ExportChunk>;
-	/** The same export, pulled a chunk at a time, on every host. */
-	exportStart(request: ExportRequest): Promise<ExportHandle>;
-	/** Call until a chunk has the `report`. */
-	exportNext(request: ExportHandle): Promise<ExportChunk>;
-	exportCancel(request: ExportHandle): Promise<{
-		readonly absent: true;
-	}>;
-	/** A stream, so not on dsh 0.1.0. Its first item names no session and means that watching has begun. */
-	watch(request: object, signal: AbortSignal): AsyncIterable<Changes>;
 }
 
 export {};

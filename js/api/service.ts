@@ -2,7 +2,8 @@ import type { NativeService } from './binding'
 import { dispatcher, type Listeners } from './dispatch'
 import type { Host } from './host'
 import { addon, construct, encode, reply } from './native'
-import { ratingsOf, type Ratings } from './ratings'
+import { ratingsOf } from './ratings'
+import type { Ratings } from './ratings-api'
 import type {
   DeleteRequest,
   DeleteResult,

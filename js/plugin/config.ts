@@ -2,7 +2,6 @@ import { resolve } from 'node:path'
 
 import { unsupportedHost } from './hosts'
 import { homePath, type Context } from './harness'
-import type { ServiceOptions } from '../api/service'
 
 const STOCK_ROW = 'message-feedback'
 export const DEFAULT_MAX_NOTE_BYTES = 8192
@@ -32,12 +31,6 @@ const KEYS: (keyof PluginConfig)[] = [
   'controls',
 ]
 
-export interface Config {
-  readonly service: Omit<ServiceOptions, 'host'>
-  readonly directRead: boolean
-  readonly controls: boolean
-}
-
 interface Loader {
   entries(): Iterable<{ readonly options: { readonly id?: string; readonly config?: PluginConfig | null } }>
 }
@@ -48,7 +41,7 @@ function stockMaxNoteBytes(ctx: Context): number | undefined {
 }
 
 /** Checks what is the plugin's own. The service checks the other values. */
-export function resolveConfig(ctx: Context, config: unknown): Config {
+export function resolveConfig(ctx: Context, config: unknown) {
   const given = config ?? {}
   if (typeof given !== 'object' || Array.isArray(given)) throw new TypeError('config: expected a mapping')
   const unknown = Object.keys(given).find((key) => !KEYS.some((known) => known === key))

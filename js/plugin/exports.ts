@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto'
 
 import { FeedbackError, malformed } from '../api/errors'
 import type { ExportChunk, ExportRequest } from '../api/queries'
-import type { Ratings } from '../api/ratings'
+import type { Ratings } from '../api/ratings-api'
 import type { LocalFeedbackRemote } from './remote-api'
 
 const MAX_RUNNING = 8

@@ -1,4 +1,4 @@
-// The parts of the harness that we use, as both generations have them. Nothing is imported from it.
+// The parts of the harness that we use, as every generation has them. Nothing is imported from it.
 import type { SessionHeader } from '../api/host'
 
 export interface LiveSession {

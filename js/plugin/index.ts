@@ -1,13 +1,13 @@
-// The harness plugin. It never throws from `apply`, which would stop dsh 0.1 from booting: whatever
+// The harness plugin. It never throws from `apply`, which would stop dsh 0.1.0 from booting: whatever
 // is wrong, the Remotes are published and each call rejects with the cause.
-import { DEFAULT_MAX_NOTE_BYTES, resolveConfig } from './config'
 import { FeedbackError, messageOf } from '../api/errors'
+import { MessageFeedbackService } from '../api/service'
+import { DEFAULT_MAX_NOTE_BYTES, resolveConfig } from './config'
 import { exportMethods } from './exports'
 import { adapt, HOST_SERVICES } from './hosts'
 import type { Context } from './harness'
 import { publish } from './publish'
 import type { LocalFeedbackRemote, Settings } from './remote-api'
-import { MessageFeedbackService } from '../api/service'
 
 export type { PluginConfig } from './config'
 

@@ -1,4 +1,4 @@
-// Publishes services as Remotes, in the one shape that both generations of the host accept.
+// Publishes services as Remotes, in the one shape that every generation of the host accepts.
 import { FeedbackError, messageOf } from '../api/errors'
 import type { Context } from './harness'
 import { invocation, isStream, PACKAGE } from './invocation'

@@ -1,21 +1,5 @@
-import type {
-  Changes,
-  Exchanges,
-  ExchangesRequest,
-  ExportChunk,
-  ExportRequest,
-  Page,
-  PageRequest,
-  RecordRequest,
-  RecordResult,
-  RemoveRequest,
-  RemoveResult,
-  ShowResult,
-  Stats,
-  StatsRequest,
-  UndeleteRequest,
-  UndeleteResult,
-} from '../api/queries'
+import type { Changes, ExportChunk, ExportRequest } from '../api/queries'
+import type { Ratings } from '../api/ratings-api'
 
 /** What the browser needs to know of the plugin. It is answered even when storage is failing. */
 export interface Settings {
@@ -30,15 +14,8 @@ export interface ExportHandle {
 }
 
 /** The Remote `localFeedback`, also `ctx.localFeedback` in the host. Each method takes one `request`. */
-export interface LocalFeedbackRemote {
+export interface LocalFeedbackRemote extends Omit<Ratings, 'export' | 'watch'> {
   settings(request: object): Promise<Settings>
-  list(request: PageRequest): Promise<Page>
-  exchanges(request: ExchangesRequest): Promise<Exchanges>
-  show(request: { readonly id: number }): Promise<ShowResult>
-  delete(request: RemoveRequest): Promise<RemoveResult>
-  record(request: RecordRequest): Promise<RecordResult>
-  undelete(request: UndeleteRequest): Promise<UndeleteResult>
-  stats(request: StatsRequest): Promise<Stats>
   /** A stream, so not on dsh 0.1.0. It is the faster way to export, and waits for a slow reader. */
   export(request: ExportRequest, signal?: AbortSignal): AsyncIterable<ExportChunk>
   /** The same export, pulled a chunk at a time, on every host. */

@@ -1,0 +1,40 @@
+import type {
+  Changes,
+  Exchanges,
+  ExchangesRequest,
+  ExportChunk,
+  ExportRequest,
+  Page,
+  PageRequest,
+  RecordRequest,
+  RecordResult,
+  RemoveRequest,
+  RemoveResult,
+  ShowResult,
+  Stats,
+  StatsRequest,
+  UndeleteRequest,
+  UndeleteResult,
+} from './queries'
+
+/** The ratings of all sessions. Results are deeply frozen, and no read holds a put up. */
+export interface Ratings {
+  /** A page of ratings, newest first. */
+  list(request?: PageRequest): Promise<Page>
+  /** One rating with its question, its answer and its history. */
+  show(request: { readonly id: number }): Promise<ShowResult>
+  /** The question and the answer of each of several ratings. */
+  exchanges(request: ExchangesRequest): Promise<Exchanges>
+  /** Erases a rating and its history. */
+  delete(request: RemoveRequest): Promise<RemoveResult>
+  /** All that is stored of an answer's rating, without reading a log. Keep it to take a delete back. */
+  record(request: RecordRequest): Promise<RecordResult>
+  /** Brings back an erased rating with its id, its dates and its history. Repeating it changes nothing. */
+  undelete(request: UndeleteRequest): Promise<UndeleteResult>
+  /** Counts, with the positive share and its interval. */
+  stats(request: StatsRequest): Promise<Stats>
+  /** A file in pieces, from one snapshot. Leaving the loop stops the export, and so does `signal`. */
+  export(request: ExportRequest, signal?: AbortSignal): AsyncGenerator<ExportChunk, void, undefined>
+  /** Changes made by any process, until `signal` aborts. The first item is empty: watching has begun. */
+  watch(signal: AbortSignal): AsyncGenerator<Changes, void, undefined>
+}
