@@ -86,6 +86,338 @@ export interface Host {
 	/** Lists the stored sessions for the background import. Called only with `ratingsInLogs` and no `logs`. */
 	sessionIds?(): Promise<readonly string[]>;
 }
+/** What a rating is about. Either rating may have any category. */
+export type Category = "task-result" | "instruction-following" | "product-interaction" | "service-stability" | "resource-cost" | "security-privacy-permission" | "other";
+/** One commit by this service. It is also the payload of the host event `local-feedback/changed`. */
+export type Change = {
+	readonly kind: "put";
+	readonly sessionId: string;
+	readonly item: PlainItem;
+} | {
+	readonly kind: "delete";
+	readonly sessionId: string;
+	readonly messageId: string;
+} | {
+	readonly kind: "import";
+	readonly changed: number;
+};
+/** Ratings changed, in this process or another. */
+export type Changes = {
+	/** The sessions concerned, or `null` when they are too many to name. */
+	readonly sessionIds: ReadonlyArray<string> | null;
+};
+/** The rated answer and the question before it, read from the session's log. */
+export type Exchange = {
+	readonly available: true;
+	readonly question: string;
+	readonly answer: string;
+	/** The answer's place in the log as it is stored now. */
+	readonly seq?: number;
+} | {
+	readonly available: false;
+	readonly reason: UnavailableReason;
+	readonly detail: string;
+};
+/** One entry for each id that names a rating. */
+export type Exchanges = {
+	readonly exchanges: ReadonlyArray<RatedExchange>;
+};
+/** Asks for the conversation text of several ratings. Each log is decoded once. */
+export type ExchangesRequest = {
+	/** At most 1,000. */
+	readonly ids: ReadonlyArray<number>;
+	/** Cuts longer texts, and ends them with `…`. */
+	readonly maxChars?: number | undefined;
+};
+/** A piece of the file. The last piece, and no other, has the `report`. */
+export type ExportChunk = {
+	/** May be empty. Written as UTF-8, the pieces in order are the file. */
+	readonly text: string;
+	/** How many of the `total` matching ratings have been dealt with. */
+	readonly done: number;
+	readonly total: number;
+	readonly report?: ExportReport;
+};
+/** `jsonl`, `csv` and `stock` hold ratings; `kto`, `sft` and `dpo` hold conversations. */
+export type ExportFormat = "jsonl" | "csv" | "stock" | "kto" | "sft" | "dpo";
+/** What became of the ratings that matched. */
+export type ExportReport = {
+	readonly ratings: number;
+	readonly rows: number;
+	readonly skipped: ReadonlyArray<Skipped>;
+};
+/** Asks for a file. */
+export type ExportRequest = {
+	readonly format: ExportFormat;
+	/** Keeps only this many turns of each conversation, the rated one included. */
+	readonly turns?: number | undefined;
+	/** Includes the model's reasoning. */
+	readonly reasoning?: boolean | undefined;
+	/** How `kto` and `dpo` write a tool call's arguments; `object` by default. */
+	readonly toolArguments?: ToolArguments | undefined;
+	readonly filter?: Filter | undefined;
+};
+/** A part of a rating that a revision can change. */
+export type Field = "rating" | "category" | "note";
+/** Narrows a query. A rating must meet every condition given. */
+export type Filter = {
+	readonly rating?: Rating | undefined;
+	readonly category?: Category | undefined;
+	readonly model?: string | undefined;
+	readonly provider?: string | undefined;
+	/** The session's working directory, exactly. */
+	readonly workspace?: string | undefined;
+	/** A session id. */
+	readonly session?: string | undefined;
+	/** `true` keeps only ratings with a note. */
+	readonly hasNote?: boolean | undefined;
+	/** First rated on or after this date (`2027-01-31`), local time or RFC 3339 instant. */
+	readonly since?: string | undefined;
+	/** First rated on or before it. A bare date includes the whole day. */
+	readonly until?: string | undefined;
+	/** Literal text that the note contains, in any case. */
+	readonly search?: string | undefined;
+	/** The IANA zone in which days are counted. By default the system's. */
+	readonly timeZone?: string | undefined;
+};
+/** The ratings that have one value of what is grouped by. */
+export type Group = {
+	/** A day is `2027-01-31`, and a week is its Monday. Absent for the ratings that have no such field. */
+	readonly key?: string;
+	readonly total: number;
+	readonly positive: number;
+	readonly negative: number;
+	/** `positive / total`. */
+	readonly share: number;
+	/** The 95% Wilson interval of `share`. */
+	readonly low: number;
+	readonly high: number;
+};
+export type Grouping = "model" | "provider" | "category" | "workspace" | "day" | "week";
+/** Which ratings to open. */
+export type HomeOptions = {
+	/** The dsh home. By default `DSH_HOME`, else `~/.dsh`. */
+	readonly home?: string | undefined;
+	/** By default `local-feedback/feedback.sqlite3` in the home. */
+	readonly database?: string | undefined;
+	/** The folder of session logs. By default `sessions` in the home. */
+	readonly sessions?: string | undefined;
+	/** Who the history says made each change. By default the OS user. */
+	readonly actor?: string | undefined;
+};
+/** Something that could not be imported. The rest was. It never quotes a note. */
+export type ImportProblem = {
+	/** The file, session or row. */
+	readonly source: string;
+	readonly reason: string;
+};
+/** A page of ratings. Changes made between pages neither repeat nor skip a rating. */
+export type Page = {
+	readonly ratings: ReadonlyArray<RatingRecord>;
+	/** Absent on the last page. */
+	readonly next?: string;
+};
+/** Asks for a page of ratings, newest first by `createdAt`. */
+export type PageRequest = {
+	readonly filter?: Filter | undefined;
+	/** 1 to 1,000; 50 by default. */
+	readonly limit?: number | undefined;
+	/** `next` of the page before. */
+	readonly cursor?: string | undefined;
+};
+export type PlainDeleteRequest = {
+	readonly sessionId: string;
+	readonly messageId: string;
+	/** The version last seen. It is not checked when the answer has no rating. */
+	readonly ifVersion: string;
+};
+/** What the user thinks of one answer now. Times are milliseconds since the Unix epoch. */
+export type PlainItem = {
+	readonly messageId: string;
+	/** Opaque, new on every change and never reused. Pass it as `ifVersion`. */
+	readonly version: string;
+	/** Edits keep it. */
+	readonly createdAt: number;
+	/** It never goes back, even if the clock does. */
+	readonly updatedAt: number;
+	readonly rating: Rating;
+	/** As typed, never trimmed. */
+	readonly note?: string;
+	readonly category?: Category;
+};
+export type PlainListRequest = {
+	readonly sessionId: string;
+};
+export type PlainPutRequest = {
+	readonly sessionId: string;
+	readonly messageId: string;
+	readonly rating: Rating;
+	readonly note?: string | undefined;
+	readonly category?: Category | undefined;
+	/** The version last seen, or `null` to demand that the answer has no rating. */
+	readonly ifVersion: string | null;
+};
+export type RatedExchange = {
+	readonly id: number;
+	readonly exchange: Exchange;
+};
+/** A thumb up or down. */
+export type Rating = "positive" | "negative";
+/** One rating in full. */
+export type RatingDetail = {
+	/** For each revision, what it changed. */
+	readonly changed: ReadonlyArray<ReadonlyArray<Field>>;
+	readonly exchange: Exchange;
+	/** Oldest first, and the current one last. */
+	readonly revisions: ReadonlyArray<Revision>;
+	/** A number in this database, never given to another rating. */
+	readonly id: number;
+	readonly sessionId: string;
+	readonly sessionCreatedAt: number;
+	/** The session's working directory, if it has one. */
+	readonly workspace?: string;
+	readonly messageId: string;
+	/** Opaque, new on every change and never reused. Pass it as `ifVersion`. */
+	readonly version: string;
+	/** Edits keep it. */
+	readonly createdAt: number;
+	/** It never goes back, even if the clock does. */
+	readonly updatedAt: number;
+	readonly rating: Rating;
+	/** As typed, never trimmed. */
+	readonly note?: string;
+	readonly category?: Category;
+	/** `provider`, `model` and `turn` are absent on an imported rating until its log has been read. */
+	readonly provider?: string;
+	readonly model?: string;
+	readonly turn?: number;
+};
+/** A rating with everything stored about it but its history. */
+export type RatingRecord = {
+	/** A number in this database, never given to another rating. */
+	readonly id: number;
+	readonly sessionId: string;
+	readonly sessionCreatedAt: number;
+	/** The session's working directory, if it has one. */
+	readonly workspace?: string;
+	readonly messageId: string;
+	/** Opaque, new on every change and never reused. Pass it as `ifVersion`. */
+	readonly version: string;
+	/** Edits keep it. */
+	readonly createdAt: number;
+	/** It never goes back, even if the clock does. */
+	readonly updatedAt: number;
+	readonly rating: Rating;
+	/** As typed, never trimmed. */
+	readonly note?: string;
+	readonly category?: Category;
+	/** `provider`, `model` and `turn` are absent on an imported rating until its log has been read. */
+	readonly provider?: string;
+	readonly model?: string;
+	readonly turn?: number;
+};
+/** Asks for all that is stored of an answer's rating. */
+export type RecordRequest = {
+	readonly sessionId: string;
+	readonly messageId: string;
+	/** Chooses among sessions that have had the same id. By default the latest counts. */
+	readonly version?: string | undefined;
+};
+/** An expected "no", with what the caller needs to recover. */
+export type Refusal = {
+	readonly code: "note-blank";
+} | {
+	readonly code: "note-too-large";
+	readonly maxBytes: number;
+	readonly actualBytes: number;
+} | {
+	readonly code: "session-not-found";
+	readonly sessionId: string;
+} | {
+	readonly code: "target-not-found";
+	readonly sessionId: string;
+	readonly messageId: string;
+} | {
+	readonly code: "version-conflict";
+	readonly current: PlainItem | null;
+} | {
+	readonly code: "rating-not-found";
+	readonly id: number;
+} | {
+	readonly code: "rating-not-found";
+};
+/** Erases a rating by its id, whether or not its session still exists. */
+export type RemoveRequest = {
+	readonly id: number;
+	/** When given, the rating must still have this version. */
+	readonly ifVersion?: string | undefined;
+};
+/** A rating as it stood after one change. */
+export type Revision = {
+	readonly version: string;
+	readonly at: number;
+	/** Who made the change; `stock` for one imported from the stock plugin. */
+	readonly actor: string;
+	readonly rating: Rating;
+	/** As typed, never trimmed. */
+	readonly note?: string;
+	readonly category?: Category;
+};
+/** Why a rating gave no row. */
+export type SkipReason = "unsupported-content" | "contradictory" | "other-lifecycle" | "duplicate" | "negative" | "unpaired" | UnavailableReason;
+/** The ratings left out for one reason. */
+export type Skipped = {
+	readonly reason: SkipReason;
+	readonly count: number;
+	/** The first 20. */
+	readonly examples: ReadonlyArray<SkippedRating>;
+};
+export type SkippedRating = {
+	readonly id: number;
+	readonly detail: string;
+};
+/** Days and weeks come in order of time, without the empty ones; other groups, largest first. */
+export type Stats = {
+	readonly groups: ReadonlyArray<Group>;
+};
+/** Asks for counts. */
+export type StatsRequest = {
+	readonly by: Grouping;
+	readonly filter?: Filter | undefined;
+};
+export type ToolArguments = "object" | "string";
+export type UnavailableReason = "log-missing" | "log-unreadable" | "message-missing";
+/** Takes a delete back. The database keeps no word of an erased rating, so the caller holds it meanwhile. */
+export type UndeleteRequest = {
+	/** What `record` gave before the delete. */
+	readonly rating: WholeRating;
+};
+/** A rating with its history. */
+export type WholeRating = {
+	/** Oldest first, and the current one last. */
+	readonly revisions: ReadonlyArray<Revision>;
+	/** A number in this database, never given to another rating. */
+	readonly id: number;
+	readonly sessionId: string;
+	readonly sessionCreatedAt: number;
+	/** The session's working directory, if it has one. */
+	readonly workspace?: string;
+	readonly messageId: string;
+	/** Opaque, new on every change and never reused. Pass it as `ifVersion`. */
+	readonly version: string;
+	/** Edits keep it. */
+	readonly createdAt: number;
+	/** It never goes back, even if the clock does. */
+	readonly updatedAt: number;
+	readonly rating: Rating;
+	/** As typed, never trimmed. */
+	readonly note?: string;
+	readonly category?: Category;
+	/** `provider`, `model` and `turn` are absent on an imported rating until its log has been read. */
+	readonly provider?: string;
+	readonly model?: string;
+	readonly turn?: number;
+};
 /**
  * The string types of the three kinds of id. The harness brands its ids; name its types here, and
  * requests and results become assignable to and from those of its own feedback package.
@@ -95,79 +427,48 @@ export interface Ids {
 	readonly message: string;
 	readonly version: string;
 }
-/** A thumb up or down. */
-export type Rating = "positive" | "negative";
-/** What a rating is about. Either rating may have any category. */
-export type Category = "task-result" | "instruction-following" | "product-interaction" | "service-stability" | "resource-cost" | "security-privacy-permission" | "other";
+type IdFields<I extends Ids> = Record<"sessionId", I["session"]> & Record<"messageId", I["message"]> & Record<"version" | "ifVersion", I["version"]> & {
+	current: Item<I>;
+};
+type Branded<Plain, I extends Ids> = {
+	[Key in keyof Plain]: Key extends keyof IdFields<I> ? IdFields<I>[Key] | Extract<Plain[Key], null> : Plain[Key];
+};
+type Refused<Code extends string, I extends Ids = Ids> = Branded<Extract<Refusal, {
+	code: Code;
+}>, I>;
 /** What the user thinks of one answer now. */
-export interface Item<I extends Ids = Ids> {
-	readonly messageId: I["message"];
-	readonly rating: Rating;
-	/** As typed, never trimmed. */
-	readonly note?: string;
-	readonly category?: Category;
-	/** Opaque, new on every change and never reused. Pass it as `ifVersion`. */
-	readonly version: I["version"];
-	/** Milliseconds since the Unix epoch. Edits keep it. */
-	readonly createdAt: number;
-	/** Milliseconds since the Unix epoch. It never goes back, even if the clock does. */
-	readonly updatedAt: number;
+export interface Item<I extends Ids = Ids> extends Branded<PlainItem, I> {
 }
 /** Asks for the ratings of one session. */
-export interface ListRequest<I extends Ids = Ids> {
-	readonly sessionId: I["session"];
-}
+export type ListRequest<I extends Ids = Ids> = Branded<PlainListRequest, I>;
 /** Creates or replaces a rating. An omitted note or category clears the stored one. */
-export interface PutRequest<I extends Ids = Ids> {
-	readonly sessionId: I["session"];
-	readonly messageId: I["message"];
-	readonly rating: Rating;
-	readonly note?: string | undefined;
-	readonly category?: Category | undefined;
-	/** The version last seen, or `null` to demand that the answer has no rating. */
-	readonly ifVersion: I["version"] | null;
-}
+export type PutRequest<I extends Ids = Ids> = Branded<PlainPutRequest, I>;
 /** Erases a rating with its history. */
-export interface DeleteRequest<I extends Ids = Ids> {
-	readonly sessionId: I["session"];
-	readonly messageId: I["message"];
-	/** The version last seen. It is not checked when the answer has no rating. */
-	readonly ifVersion: I["version"];
-}
+export type DeleteRequest<I extends Ids = Ids> = Branded<PlainDeleteRequest, I>;
 /** The session is neither live nor stored. */
-export interface SessionNotFound<I extends Ids = Ids> {
-	readonly code: "session-not-found";
-	readonly sessionId: I["session"];
-}
+export type SessionNotFound<I extends Ids = Ids> = Refused<"session-not-found", I>;
 /** The stored log holds no answer with this id. */
-export interface TargetNotFound<I extends Ids = Ids> {
-	readonly code: "target-not-found";
-	readonly sessionId: I["session"];
-	readonly messageId: I["message"];
-}
-/** The rating changed since the caller saw it. */
-export interface VersionConflict<I extends Ids = Ids> {
-	readonly code: "version-conflict";
-	/** What is stored now, so that a retry needs no `list`. */
-	readonly current: Item<I> | null;
-}
+export type TargetNotFound<I extends Ids = Ids> = Refused<"target-not-found", I>;
+/** The rating changed since the caller saw it. `current` is what is stored now, so a retry needs no `list`. */
+export type VersionConflict<I extends Ids = Ids> = Refused<"version-conflict", I>;
 /** `note.trim()` is empty. Omit the note instead. */
-export interface NoteBlank {
-	readonly code: "note-blank";
-}
+export type NoteBlank = Refused<"note-blank">;
 /** The note is longer than `maxNoteBytes` in UTF-8. */
-export interface NoteTooLarge {
-	readonly code: "note-too-large";
-	readonly maxBytes: number;
-	readonly actualBytes: number;
-}
+export type NoteTooLarge = Refused<"note-too-large">;
+/** No rating has this id. */
+export type RatingNotFound = Extract<Refusal, {
+	id: number;
+}>;
 /** A value or an expected refusal, deeply frozen. Any other fault rejects. */
-export type Result<Value, Refusal> = {
+export type Result<Value, Reason> = {
 	readonly ok: true;
 	readonly value: Value;
 } | {
 	readonly ok: false;
-	readonly error: Refusal;
+	readonly error: Reason;
+};
+type Absent = {
+	readonly absent: true;
 };
 /** The session's ratings, in order of first creation. */
 export type ListResult<I extends Ids = Ids> = Result<{
@@ -176,28 +477,11 @@ export type ListResult<I extends Ids = Ids> = Result<{
 /** The stored rating. Refusals are checked in the order listed. */
 export type PutResult<I extends Ids = Ids> = Result<Item<I>, NoteBlank | NoteTooLarge | SessionNotFound<I> | TargetNotFound<I> | VersionConflict<I>>;
 /** The answer has no rating now, whether or not it had one. */
-export type DeleteResult<I extends Ids = Ids> = Result<{
-	readonly absent: true;
-}, SessionNotFound<I> | VersionConflict<I>>;
-/** One commit by this service. It is also the payload of the host event `local-feedback/changed`. */
-export type Change = {
-	readonly kind: "put";
-	readonly sessionId: string;
-	readonly item: Item;
-} | {
-	readonly kind: "delete";
-	readonly sessionId: string;
-	readonly messageId: string;
-} | {
-	readonly kind: "import";
-	readonly changed: number;
-};
-/** Something of the stock plugin's that could not be imported. The rest was. */
-export interface ImportProblem {
-	/** The file, session or row. */
-	readonly source: string;
-	readonly reason: string;
-}
+export type DeleteResult<I extends Ids = Ids> = Result<Absent, SessionNotFound<I> | VersionConflict<I>>;
+export type ShowResult = Result<RatingDetail, RatingNotFound>;
+export type RemoveResult = Result<Absent, RatingNotFound | VersionConflict>;
+export type RecordResult = Result<WholeRating, Refused<"rating-not-found">>;
+export type UndeleteResult = Result<RatingRecord, Refused<"rating-not-found"> | VersionConflict>;
 /** Told what the service does. What a listener throws or rejects with is ignored. */
 export interface Listeners {
 	/** Called once for each commit, in order, before the call that made it resolves. */
@@ -236,204 +520,6 @@ export declare const name = "local-feedback";
 export declare const inject: readonly string[];
 /** Called by the harness with its context and the row's `config`, a `PluginConfig`. */
 export declare function apply(context: unknown, config?: unknown): void;
-/** Narrows a query. A rating must meet every condition given. */
-export interface Filter {
-	readonly rating?: Rating | undefined;
-	readonly category?: Category | undefined;
-	readonly model?: string | undefined;
-	readonly provider?: string | undefined;
-	/** The session's working directory, exactly. */
-	readonly workspace?: string | undefined;
-	/** A session id. */
-	readonly session?: string | undefined;
-	/** `true` keeps only ratings with a note. */
-	readonly hasNote?: boolean | undefined;
-	/** First rated on or after this date (`2027-01-31`), local time or RFC 3339 instant. */
-	readonly since?: string | undefined;
-	/** First rated on or before it. A bare date includes the whole day. */
-	readonly until?: string | undefined;
-	/** Literal text that the note contains, in any case. */
-	readonly search?: string | undefined;
-	/** The IANA zone in which days are counted. By default the system's. */
-	readonly timeZone?: string | undefined;
-}
-/** A rating with everything stored about it but its history. */
-export interface RatingRecord extends Item {
-	/** A number in this database, never reused. */
-	readonly id: number;
-	readonly sessionId: string;
-	/** With `sessionId` and `workspace`, the session's identity. */
-	readonly sessionCreatedAt: number;
-	readonly workspace?: string;
-	/** `provider`, `model` and `turn` are absent on an imported rating until its log has been read. */
-	readonly provider?: string;
-	readonly model?: string;
-	readonly turn?: number;
-}
-/** Asks for a page of ratings, newest first by `createdAt`. */
-export interface PageRequest {
-	readonly filter?: Filter | undefined;
-	/** 1 to 1,000; 50 by default. */
-	readonly limit?: number | undefined;
-	/** `next` of the page before. */
-	readonly cursor?: string | undefined;
-}
-/** A page of ratings. Changes made between pages neither repeat nor skip a rating. */
-export interface Page {
-	readonly ratings: readonly RatingRecord[];
-	/** Absent on the last page. */
-	readonly next?: string;
-}
-/** A rating as it stood after one change. */
-export interface Revision {
-	readonly version: string;
-	/** Milliseconds since the Unix epoch. */
-	readonly at: number;
-	/** Who made the change; `stock` for one imported from the stock plugin. */
-	readonly actor: string;
-	readonly rating: Rating;
-	readonly note?: string;
-	readonly category?: Category;
-}
-/** The rated answer and the question before it, read from the session's log. */
-export type Exchange = {
-	readonly available: true;
-	readonly question: string;
-	readonly answer: string;
-	/** The answer's place in the log as it is stored now. */
-	readonly seq?: number;
-} | {
-	readonly available: false;
-	readonly reason: "log-missing" | "log-unreadable" | "message-missing";
-	readonly detail: string;
-};
-/** Asks for the conversation text of several ratings. Each log is decoded once. */
-export interface ExchangesRequest {
-	/** At most 1,000. */
-	readonly ids: readonly number[];
-	/** Cuts longer texts, and ends them with `…`. */
-	readonly maxChars?: number | undefined;
-}
-/** One entry for each id that names a rating. */
-export interface Exchanges {
-	readonly exchanges: readonly {
-		readonly id: number;
-		readonly exchange: Exchange;
-	}[];
-}
-/** A rating with its history. */
-export interface WholeRating extends RatingRecord {
-	/** Oldest first, and the current one last. */
-	readonly revisions: readonly Revision[];
-}
-/** Asks for all that is stored of an answer's rating. */
-export interface RecordRequest {
-	readonly sessionId: string;
-	readonly messageId: string;
-	/** Chooses among sessions that have had the same id. By default the latest counts. */
-	readonly version?: string | undefined;
-}
-/** The rating, unless there is none. */
-export type RecordResult = Result<WholeRating, {
-	readonly code: "rating-not-found";
-}>;
-/** Takes a delete back. */
-export interface UndeleteRequest {
-	/** What `record` gave before the delete. */
-	readonly rating: WholeRating;
-}
-/** The rating, unless it was never erased in this database or its answer has been rated again. */
-export type UndeleteResult = Result<RatingRecord, {
-	readonly code: "rating-not-found";
-} | VersionConflict>;
-/** One rating in full. */
-export interface RatingDetail extends WholeRating {
-	readonly exchange: Exchange;
-}
-/** No rating has this id. */
-export interface RatingNotFound {
-	readonly code: "rating-not-found";
-	readonly id: number;
-}
-/** The rating, unless it is gone. */
-export type ShowResult = Result<RatingDetail, RatingNotFound>;
-/** Erases a rating by its id, whether or not its session still exists. */
-export interface RemoveRequest {
-	readonly id: number;
-	/** When given, the rating must still have this version. */
-	readonly ifVersion?: string | undefined;
-}
-/** The rating is erased. */
-export type RemoveResult = Result<{
-	readonly absent: true;
-}, RatingNotFound | VersionConflict>;
-/** Asks for counts. */
-export interface StatsRequest {
-	readonly by: "model" | "provider" | "category" | "workspace" | "day" | "week";
-	readonly filter?: Filter | undefined;
-}
-/** The ratings that share one model, category, workspace, day or week. */
-export interface Group {
-	/** A day is `2027-01-31`, and a week is its Monday. Absent for the ratings that have no such field. */
-	readonly key?: string;
-	readonly total: number;
-	readonly positive: number;
-	readonly negative: number;
-	/** `positive / total`. */
-	readonly share: number;
-	/** The 95% Wilson interval of `share`. */
-	readonly low: number;
-	readonly high: number;
-}
-/** Days and weeks come in order of time, without the empty ones; other groups, largest first. */
-export interface Stats {
-	readonly groups: readonly Group[];
-}
-/** `jsonl`, `csv` and `stock` hold ratings; `kto`, `sft` and `dpo` hold conversations. */
-export type ExportFormat = "jsonl" | "csv" | "stock" | "kto" | "sft" | "dpo";
-/** Asks for a file. */
-export interface ExportRequest {
-	readonly format: ExportFormat;
-	readonly filter?: Filter | undefined;
-	/** Keeps only this many turns of each conversation, the rated one included. */
-	readonly turns?: number | undefined;
-	/** Includes the model's reasoning. */
-	readonly reasoning?: boolean | undefined;
-	/** How `kto` and `dpo` write a tool call's arguments; `object` by default. */
-	readonly toolArguments?: "object" | "string" | undefined;
-}
-/** Why a rating gave no row. */
-export type SkipReason = "log-missing" | "log-unreadable" | "message-missing" | "unsupported-content" | "duplicate" | "contradictory" | "negative" | "unpaired" | "other-lifecycle";
-/** The ratings left out for one reason. */
-export interface Skipped {
-	readonly reason: SkipReason;
-	readonly count: number;
-	/** The first 20. */
-	readonly examples: readonly {
-		readonly id: number;
-		readonly detail: string;
-	}[];
-}
-/** What became of the ratings that matched. */
-export interface ExportReport {
-	readonly ratings: number;
-	readonly rows: number;
-	readonly skipped: readonly Skipped[];
-}
-/** A piece of the file. The last piece, and no other, has the `report`. */
-export interface ExportChunk {
-	/** May be empty. Written as UTF-8, the pieces in order are the file. */
-	readonly text: string;
-	/** How many of the `total` matching ratings have been dealt with. */
-	readonly done: number;
-	readonly total: number;
-	readonly report?: ExportReport;
-}
-/** Ratings changed, in this process or another. */
-export interface Changes {
-	/** The sessions concerned, or `null` when they are too many to name. */
-	readonly sessionIds: readonly string[] | null;
-}
 /** The ratings of all sessions. Results are deeply frozen, and no read holds a put up. */
 export interface Ratings {
 	/** A page of ratings, newest first. */
@@ -456,17 +542,6 @@ export interface Ratings {
 	export(request: ExportRequest, signal?: AbortSignal): AsyncGenerator<ExportChunk, void, undefined>;
 	/** Changes made by any process, until `signal` aborts. The first item is empty: watching has begun. */
 	watch(signal: AbortSignal): AsyncGenerator<Changes, void, undefined>;
-}
-/** Which ratings to open. */
-export interface HomeOptions {
-	/** The dsh home. By default `DSH_HOME`, else `~/.dsh`. */
-	readonly home?: string | undefined;
-	/** By default `local-feedback/feedback.sqlite3` in the home. */
-	readonly database?: string | undefined;
-	/** The folder of session logs. By default `sessions` in the home. */
-	readonly sessions?: string | undefined;
-	/** Who the history says made each change. By default the OS user. */
-	readonly actor?: string | undefined;
 }
 /** Opens a dsh home's ratings as the command line does, whether or not a host is running. */
 export declare function openRatings(options?: HomeOptions): Ratings & {

@@ -65,7 +65,9 @@ if (first === '--declarations' || first === '--check') {
       process.exitCode = 1
     }
   }
-  // The others are compiled against this one.
+  const { GENERATED, generateTypes } = await import('./generate-types.mjs')
+  // The others are compiled against these two.
+  settle(GENERATED, await generateTypes())
   settle('js/api/binding.d.ts', readFileSync('dist/binding.d.ts', 'utf8'))
   for (const [file, generated] of Object.entries(await declarations())) settle(file, generated)
 } else {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { cliJson } from '../support/cli.mjs'
 import { writeLog } from '../support/log-files.mjs'
-import { processForTest } from '../support/processes.mjs'
+import { processForTest, runSql } from '../support/processes.mjs'
 import { scratchHome } from '../support/scratch.mjs'
 import { stockItem, writeSidecar } from '../support/stock.mjs'
 
@@ -107,7 +107,7 @@ describe.each([1, 2])('a database of format %i', (format) => {
     expect(await exported(homeWithFixture())).toEqual(ROWS)
   })
 
-  test('is opened by several processes at once, and each finds its ratings by their kind', async () => {
+  test('is opened by several processes at once, and each finds its ratings', async () => {
     const home = homeWithFixture()
     const list = (...flags) => cliJson(home, ['list', ...flags])
 
@@ -119,6 +119,16 @@ describe.each([1, 2])('a database of format %i', (format) => {
     ])
 
     expect(pages.map((page) => page.map(({ id }) => id))).toEqual([[2], [4], [6, 5], []])
+  })
+
+  test('has the schema of a new database once it is upgraded', async () => {
+    const homes = [homeWithFixture(), scratchHome()]
+    const schemaOf = async (home) => {
+      await cliJson(home, ['list'])
+      return runSql(home.database, 'SELECT name, sql FROM sqlite_schema ORDER BY name')
+    }
+
+    expect(await schemaOf(homes[0])).toEqual(await schemaOf(homes[1]))
   })
 
   test('can be restored from', async () => {

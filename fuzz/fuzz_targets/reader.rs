@@ -7,7 +7,7 @@ use std::io::Write;
 use std::sync::LazyLock;
 
 use dsh_local_feedback::journal::{Folder, LogFile, Reader, Transcript};
-use dsh_local_feedback::text::Id;
+use dsh_local_feedback::model::{Id};
 use libfuzzer_sys::fuzz_target;
 use tempfile::TempDir;
 

@@ -18,29 +18,21 @@ export declare class NativeExport {
 }
 
 /** Requests and replies are JSON text. `now` is `Date.now()`. */
-export declare class NativeLibrary {
+export declare class NativeRatings {
   constructor(json: string)
-  list(json: string): Promise<string>
-  show(json: string): Promise<string>
-  exchanges(json: string): Promise<string>
-  stats(json: string): Promise<string>
-  changes(json: string): Promise<string>
-  delete(json: string, now: number): Promise<string>
-  record(json: string): Promise<string>
-  undelete(json: string): Promise<string>
+  call(method: string, json: string, now: number): Promise<string>
   export(json: string): NativeExport
-  close(): Promise<string>
 }
 
 /** Requests and replies are JSON text. `now` is `Date.now()`. */
 export declare class NativeService {
   constructor(json: string, dispatch: (name: string, request: string) => Promise<string>)
-  library(): NativeLibrary
-  list(json: string): Promise<string>
-  put(json: string, now: number): Promise<string>
-  delete(json: string, now: number): Promise<string>
-  close(): Promise<string>
+  ratings(): NativeRatings
+  call(method: string, json: string, now: number): Promise<string>
 }
+
+/** Where a dsh home keeps its ratings. */
+export declare const DEFAULT_DATABASE: string
 
 /** Runs the command line on this thread, and returns its exit code. */
 export declare function runCli(args: Array<string>): number

@@ -11,14 +11,13 @@ export interface Listeners {
   readonly onImportProblem?: ((problem: ImportProblem) => unknown) | undefined
 }
 
-type Notice = Change | ({ readonly kind: 'problem' } & ImportProblem)
+/** Not awaited: a slow listener must not hold a session's calls up. */
+function tell<T>(listener: ((news: T) => unknown) | undefined, json: string): null {
+  void (async () => listener?.(decode<T>(json)))().catch(() => {})
+  return null
+}
 
 export function dispatcher(host: Host, { onChange, onImportProblem }: Listeners) {
-  const notify = async (notice: Notice): Promise<unknown> =>
-    notice.kind === 'problem'
-      ? onImportProblem?.({ source: notice.source, reason: notice.reason })
-      : onChange?.(notice)
-
   const answer = (name: string, request: string): unknown => {
     switch (name) {
       case 'locate':
@@ -32,9 +31,7 @@ export function dispatcher(host: Host, { onChange, onImportProblem }: Listeners)
       case 'sessionIds':
         return host.sessionIds?.() ?? []
       default:
-        // Not awaited: a slow listener must not hold a session's calls up.
-        notify(decode<Notice>(request)).catch(() => {})
-        return null
+        return name === 'notify' ? tell(onChange, request) : tell(onImportProblem, request)
     }
   }
 

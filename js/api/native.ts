@@ -60,14 +60,11 @@ function errorOf({ code, message }: Fault): Error {
 }
 
 /** Makes a native call at once, and settles with its value, its fault, or what the host threw. */
-export async function reply<T>(call: () => Promise<string>): Promise<T> {
-  let json: string
-  try {
-    json = await call()
-  } catch (error) {
+export async function call<T>(native: Pick<Binding.NativeRatings, 'call'>, method: string, request: unknown) {
+  const json = await native.call(method, encode(request), Date.now()).catch((error: unknown) => {
     throw error instanceof Thrown ? error.value : error
-  }
-  return valueOf(json)
+  })
+  return valueOf<T>(json)
 }
 
 /** The value in a reply. Throws its fault. */

@@ -15,7 +15,7 @@ import type {
   StatsRequest,
   UndeleteRequest,
   UndeleteResult,
-} from './queries'
+} from './types'
 
 /** The ratings of all sessions. Results are deeply frozen, and no read holds a put up. */
 export interface Ratings {

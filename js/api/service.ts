@@ -1,7 +1,7 @@
 import type { NativeService } from './binding'
 import { dispatcher, type Listeners } from './dispatch'
 import type { Host } from './host'
-import { addon, construct, encode, reply } from './native'
+import { addon, call, construct, encode } from './native'
 import { ratingsOf } from './ratings'
 import type { Ratings } from './ratings-api'
 import type {
@@ -51,26 +51,26 @@ export class MessageFeedbackService<I extends Ids = Ids> {
     const json = encode({ ...settings, host: { logs: host.logs, ratingsInLogs: host.ratingsInLogs } })
     const { NativeService } = addon()
     this.native = construct(() => new NativeService(json, dispatcher(host, { onChange, onImportProblem })))
-    this.ratings = ratingsOf(this.native.library())
+    this.ratings = ratingsOf(this.native.ratings())
   }
 
   /** The session's ratings, in order of first creation. */
   list(request: ListRequest<I>): Promise<ListResult<I>> {
-    return reply(() => this.native.list(encode(request)))
+    return call(this.native, 'list', request)
   }
 
   /** Creates or replaces a rating, once its answer is proven stored. Resolves when the commit is durable. */
   put(request: PutRequest<I>): Promise<PutResult<I>> {
-    return reply(() => this.native.put(encode(request), Date.now()))
+    return call(this.native, 'put', request)
   }
 
   /** Erases a rating and its history. */
   delete(request: DeleteRequest<I>): Promise<DeleteResult<I>> {
-    return reply(() => this.native.delete(encode(request), Date.now()))
+    return call(this.native, 'delete', request)
   }
 
   /** Refuses new calls at once, lets admitted ones finish, and closes the database. Takes under 5 s. */
   async close(): Promise<void> {
-    await reply(() => this.native.close())
+    await call(this.native, 'close', null)
   }
 }

@@ -1,3 +1,9 @@
+// What Rust cannot declare: the harness's branded ids, and which refusals each call can give.
+import type { PlainDeleteRequest, PlainItem, PlainListRequest, PlainPutRequest } from './generated'
+import type { RatingDetail, RatingRecord, Refusal, WholeRating } from './generated'
+
+export type * from './generated'
+
 /**
  * The string types of the three kinds of id. The harness brands its ids; name its types here, and
  * requests and results become assignable to and from those of its own feedback package.
@@ -8,121 +14,56 @@ export interface Ids {
   readonly version: string
 }
 
-/** A thumb up or down. */
-export type Rating = 'positive' | 'negative'
-
-/** What a rating is about. Either rating may have any category. */
-export type Category =
-  | 'task-result'
-  | 'instruction-following'
-  | 'product-interaction'
-  | 'service-stability'
-  | 'resource-cost'
-  | 'security-privacy-permission'
-  | 'other'
+type IdFields<I extends Ids> = Record<'sessionId', I['session']> &
+  Record<'messageId', I['message']> &
+  Record<'version' | 'ifVersion', I['version']> & { current: Item<I> }
+type Branded<Plain, I extends Ids> = {
+  [Key in keyof Plain]: Key extends keyof IdFields<I>
+    ? IdFields<I>[Key] | Extract<Plain[Key], null>
+    : Plain[Key]
+}
+type Refused<Code extends string, I extends Ids = Ids> = Branded<Extract<Refusal, { code: Code }>, I>
 
 /** What the user thinks of one answer now. */
-export interface Item<I extends Ids = Ids> {
-  readonly messageId: I['message']
-  readonly rating: Rating
-  /** As typed, never trimmed. */
-  readonly note?: string
-  readonly category?: Category
-  /** Opaque, new on every change and never reused. Pass it as `ifVersion`. */
-  readonly version: I['version']
-  /** Milliseconds since the Unix epoch. Edits keep it. */
-  readonly createdAt: number
-  /** Milliseconds since the Unix epoch. It never goes back, even if the clock does. */
-  readonly updatedAt: number
-}
-
+export interface Item<I extends Ids = Ids> extends Branded<PlainItem, I> {}
 /** Asks for the ratings of one session. */
-export interface ListRequest<I extends Ids = Ids> {
-  readonly sessionId: I['session']
-}
-
+export type ListRequest<I extends Ids = Ids> = Branded<PlainListRequest, I>
 /** Creates or replaces a rating. An omitted note or category clears the stored one. */
-export interface PutRequest<I extends Ids = Ids> {
-  readonly sessionId: I['session']
-  readonly messageId: I['message']
-  readonly rating: Rating
-  readonly note?: string | undefined
-  readonly category?: Category | undefined
-  /** The version last seen, or `null` to demand that the answer has no rating. */
-  readonly ifVersion: I['version'] | null
-}
-
+export type PutRequest<I extends Ids = Ids> = Branded<PlainPutRequest, I>
 /** Erases a rating with its history. */
-export interface DeleteRequest<I extends Ids = Ids> {
-  readonly sessionId: I['session']
-  readonly messageId: I['message']
-  /** The version last seen. It is not checked when the answer has no rating. */
-  readonly ifVersion: I['version']
-}
+export type DeleteRequest<I extends Ids = Ids> = Branded<PlainDeleteRequest, I>
 
 /** The session is neither live nor stored. */
-export interface SessionNotFound<I extends Ids = Ids> {
-  readonly code: 'session-not-found'
-  readonly sessionId: I['session']
-}
-
+export type SessionNotFound<I extends Ids = Ids> = Refused<'session-not-found', I>
 /** The stored log holds no answer with this id. */
-export interface TargetNotFound<I extends Ids = Ids> {
-  readonly code: 'target-not-found'
-  readonly sessionId: I['session']
-  readonly messageId: I['message']
-}
-
-/** The rating changed since the caller saw it. */
-export interface VersionConflict<I extends Ids = Ids> {
-  readonly code: 'version-conflict'
-  /** What is stored now, so that a retry needs no `list`. */
-  readonly current: Item<I> | null
-}
-
+export type TargetNotFound<I extends Ids = Ids> = Refused<'target-not-found', I>
+/** The rating changed since the caller saw it. `current` is what is stored now, so a retry needs no `list`. */
+export type VersionConflict<I extends Ids = Ids> = Refused<'version-conflict', I>
 /** `note.trim()` is empty. Omit the note instead. */
-export interface NoteBlank {
-  readonly code: 'note-blank'
-}
-
+export type NoteBlank = Refused<'note-blank'>
 /** The note is longer than `maxNoteBytes` in UTF-8. */
-export interface NoteTooLarge {
-  readonly code: 'note-too-large'
-  readonly maxBytes: number
-  readonly actualBytes: number
-}
+export type NoteTooLarge = Refused<'note-too-large'>
+/** No rating has this id. */
+export type RatingNotFound = Extract<Refusal, { id: number }>
 
 /** A value or an expected refusal, deeply frozen. Any other fault rejects. */
-export type Result<Value, Refusal> =
-  { readonly ok: true; readonly value: Value } | { readonly ok: false; readonly error: Refusal }
+export type Result<Value, Reason> =
+  { readonly ok: true; readonly value: Value } | { readonly ok: false; readonly error: Reason }
+type Absent = { readonly absent: true }
 
 /** The session's ratings, in order of first creation. */
 export type ListResult<I extends Ids = Ids> = Result<
   { readonly items: readonly Item<I>[] },
   SessionNotFound<I>
 >
-
 /** The stored rating. Refusals are checked in the order listed. */
 export type PutResult<I extends Ids = Ids> = Result<
   Item<I>,
   NoteBlank | NoteTooLarge | SessionNotFound<I> | TargetNotFound<I> | VersionConflict<I>
 >
-
 /** The answer has no rating now, whether or not it had one. */
-export type DeleteResult<I extends Ids = Ids> = Result<
-  { readonly absent: true },
-  SessionNotFound<I> | VersionConflict<I>
->
-
-/** One commit by this service. It is also the payload of the host event `local-feedback/changed`. */
-export type Change =
-  | { readonly kind: 'put'; readonly sessionId: string; readonly item: Item }
-  | { readonly kind: 'delete'; readonly sessionId: string; readonly messageId: string }
-  | { readonly kind: 'import'; readonly changed: number }
-
-/** Something of the stock plugin's that could not be imported. The rest was. */
-export interface ImportProblem {
-  /** The file, session or row. */
-  readonly source: string
-  readonly reason: string
-}
+export type DeleteResult<I extends Ids = Ids> = Result<Absent, SessionNotFound<I> | VersionConflict<I>>
+export type ShowResult = Result<RatingDetail, RatingNotFound>
+export type RemoveResult = Result<Absent, RatingNotFound | VersionConflict>
+export type RecordResult = Result<WholeRating, Refused<'rating-not-found'>>
+export type UndeleteResult = Result<RatingRecord, Refused<'rating-not-found'> | VersionConflict>

@@ -1,5 +1,5 @@
 /** Tells this tab which sessions' ratings may have changed. It never polls. */
-import type { Changes } from '../api/queries'
+import type { Changes } from '../api/types'
 import type { HostContext } from './host'
 import type { Dispose } from './model/store'
 import type { Streams } from './streams'

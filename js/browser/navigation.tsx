@@ -1,5 +1,5 @@
 /** Opens a session at one answer. The app has no call for that, so the answer is found in the document. */
-import type { RatingRecord } from '../api/queries'
+import type { RatingRecord } from '../api/types'
 import type { HostContext } from './host'
 import type { Services } from './services'
 

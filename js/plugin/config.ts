@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
 
+import { addon } from '../api/native'
 import { unsupportedHost } from './hosts'
 import { homePath, type Context } from './harness'
 
@@ -48,7 +49,7 @@ export function resolveConfig(ctx: Context, config: unknown) {
   if (unknown !== undefined)
     throw new TypeError(`${unknown}: unknown key, expected one of ${KEYS.join(', ')}`)
   const {
-    path = 'local-feedback/feedback.sqlite3',
+    path = addon().DEFAULT_DATABASE,
     maxNoteBytes = stockMaxNoteBytes(ctx) ?? DEFAULT_MAX_NOTE_BYTES,
     directRead = true,
     controls = true,

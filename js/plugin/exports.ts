@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto'
 
 import { FeedbackError, malformed } from '../api/errors'
-import type { ExportChunk, ExportRequest } from '../api/queries'
+import type { ExportChunk, ExportRequest } from '../api/types'
 import type { Ratings } from '../api/ratings-api'
 import type { LocalFeedbackRemote } from './remote-api'
 

@@ -1,4 +1,4 @@
-import type { Changes, ExportChunk, ExportRequest } from '../api/queries'
+import type { Changes, ExportChunk, ExportRequest } from '../api/types'
 import type { Ratings } from '../api/ratings-api'
 
 /** What the browser needs to know of the plugin. It is answered even when storage is failing. */

@@ -6,8 +6,8 @@ use napi::Status;
 use napi::bindgen_prelude::{FnArgs, Promise};
 use napi::threadsafe_function::ThreadsafeFunction;
 
-use crate::error::Thrown;
 use crate::host::{Answer, Callbacks};
+use crate::model::Thrown;
 
 type Arguments = FnArgs<(String, String)>;
 

@@ -2,7 +2,7 @@
 //! Methods are plain functions that admit a call on the JavaScript thread and then spawn it.
 
 mod callbacks;
-mod library;
+mod ratings;
 mod reply;
 mod service;
 
@@ -14,3 +14,8 @@ use napi_derive::napi;
 pub fn run_cli(args: Vec<String>) -> i32 {
     crate::cli::run(args)
 }
+
+/// Where a dsh home keeps its ratings.
+#[napi]
+#[allow(dead_code, reason = "napi registers it only outside test builds")]
+pub const DEFAULT_DATABASE: &str = crate::home::DATABASE;

@@ -1,5 +1,6 @@
 //! The command line. Results go to standard output; progress, summaries and errors to standard error.
 
+mod args;
 mod output;
 mod review;
 mod terminal;
@@ -9,16 +10,14 @@ mod upkeep;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::{Parser, Subcommand};
 
+use self::args::{ExportFlags, HomeFlags, StatsFlags, request};
 use self::terminal::Terminal;
-use crate::export::ExportRequest;
-use crate::feedback::Millis;
-use crate::home::Home;
-use crate::import::Importer;
-use crate::query::{Grouping, Library, StatsRequest};
+use crate::home::{Home, Ratings};
+use crate::model::{Millis, Text};
+use crate::transfer::import::Intake;
 use crate::{Fault, Result};
 
 #[derive(Clone, Copy)]
@@ -49,7 +48,7 @@ struct Cli {
     #[arg(long, global = true)]
     json: bool,
     #[command(flatten)]
-    home: Home,
+    home: HomeFlags,
 }
 
 #[derive(Subcommand)]
@@ -67,14 +66,14 @@ enum Command {
         id: i64,
     },
     /// Count ratings, with the positive share and its 95% interval
-    Stats(StatsRequest),
+    Stats(StatsFlags),
     /// Write ratings or a dataset
     Export {
         /// Write this file, all or nothing, instead of standard output
         #[arg(long, short, value_name = "FILE")]
         output: Option<PathBuf>,
         #[command(flatten)]
-        request: ExportRequest,
+        flags: ExportFlags,
     },
     /// Merge a jsonl export or a stock sidecar (- is standard input); without FILE, all that the stock plugin stored in the home
     Import { file: Option<PathBuf> },
@@ -93,7 +92,7 @@ impl Command {
     fn uses_workspaces(&self) -> bool {
         match self {
             Self::List(args) => args.filter.workspace.is_some(),
-            Self::Stats(request) => request.filter.workspace.is_some() || request.by == Grouping::Workspace,
+            Self::Stats(flags) => flags.filter.workspace.is_some() || flags.by == "workspace",
             Self::Export { .. } | Self::Prune(_) => true,
             _ => false,
         }
@@ -123,20 +122,17 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> i32 {
     exit as i32
 }
 
-fn open_and_run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
+fn open_and_run(Cli { command, home, .. }: Cli, terminal: &Terminal) -> Result<Exit> {
+    let HomeFlags { home, database, sessions, actor } = home;
+    let home = Home { home, database, sessions, actor: actor.map(Text) };
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build();
     runtime.map_err(Fault::io("cannot start"))?.block_on(async {
-        let library = match cli.command {
-            Command::Import { .. } | Command::Restore { .. } => cli.home.library_to_fill()?,
-            _ => cli.home.library()?,
-        };
-        let erases = matches!(cli.command, Command::Delete { .. } | Command::Prune(_));
-        if cli.command.uses_workspaces() && !library.store.database().is_named {
-            Importer::new(library.clone()).follow_moves().await?;
-        }
-        let exit = dispatch(cli, &library, terminal).await;
-        library.close().await;
-        if erases && library.store.is_scrub_due() {
+        let fills = matches!(command, Command::Import { .. } | Command::Restore { .. });
+        let erases = matches!(command, Command::Delete { .. } | Command::Prune(_));
+        let ratings = if fills { home.open_to_fill() } else { home.open() }?;
+        let exit = dispatch(command, &home, &ratings, terminal).await;
+        ratings.editor.close(async {}).await;
+        if erases && ratings.editor.store().is_scrub_due() {
             terminal.remark(
                 "Another program is still reading the database. What was erased leaves the -wal file \
                  when that ends, or at the next command.",
@@ -146,21 +142,31 @@ fn open_and_run(cli: Cli, terminal: &Terminal) -> Result<Exit> {
     })
 }
 
-async fn dispatch(cli: Cli, library: &Arc<Library>, terminal: &Terminal) -> Result<Exit> {
-    match cli.command {
-        Command::List(args) => review::list(library, args, terminal),
-        Command::Show { id } => review::show(library, id, terminal),
-        Command::Delete { id } => review::delete(library, id, terminal).await,
-        Command::Stats(request) => review::stats(library, &request, terminal),
-        Command::Export { output, request } => {
-            transfer::export(library, &request, output.as_deref(), terminal)
-        }
-        Command::Import { file } => transfer::import(library, file.as_deref(), &cli.home, terminal).await,
-        Command::Backup { file } => transfer::backup(library, &file, terminal),
-        Command::Restore { file } => transfer::restore(library, &file, terminal).await,
-        Command::Check => upkeep::check(library, terminal),
-        Command::Prune(args) => upkeep::prune(library, args, &cli.home, terminal).await,
+async fn dispatch(command: Command, home: &Home, ratings: &Ratings, terminal: &Terminal) -> Result<Exit> {
+    let (Ratings { editor, logs }, store) = (ratings, ratings.editor.store());
+    let (intake, actor) = (Intake::new(store, logs), editor.author(now()).actor);
+    if command.uses_workspaces() && !store.database().is_named {
+        intake.follow_moves().await?;
     }
+    let report = match command {
+        Command::List(args) => return review::list(ratings.review(), args, terminal),
+        Command::Show { id } => return review::show(ratings.review(), id, terminal),
+        Command::Delete { id } => return review::delete(editor, id, terminal).await,
+        Command::Stats(flags) => return review::stats(ratings.review(), &request(&flags)?, terminal),
+        Command::Export { output, flags } => {
+            return transfer::export(ratings, &request(&flags)?, output, terminal);
+        }
+        Command::Backup { file } => return transfer::backup(store, logs, &file, terminal),
+        Command::Check => return upkeep::check(store, logs, terminal),
+        Command::Prune(args) => return upkeep::prune(editor, logs, args, home, terminal).await,
+        Command::Import { file: None } => intake.home(&home.sidecar(), &terminal.progress("Importing")).await,
+        Command::Import { file: Some(file) } => {
+            intake.file(&file, &actor, &terminal.progress("Importing")).await
+        }
+        Command::Restore { file } => intake.restore(&file, &actor, &terminal.progress("Restoring")).await,
+    }?;
+    Intake::new(store, logs).follow_moves().await?;
+    transfer::conclude_import(&report, terminal)
 }
 
 fn now() -> Millis {

@@ -3,15 +3,17 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::args::{FilterFlags, request};
 use super::{Exit, Terminal, now};
 use crate::Result;
-use crate::feedback::{Millis, Opinion, Record, Revision, WholeRating};
-use crate::query::{
-    DEFAULT_PAGE, Detail, Exchange, Filter, Group, Library, MAX_PAGE, Page, PageRequest, RemoveRequest,
-    StatsRequest,
+use crate::model::{Field, Filter, Millis, Opinion, Record, Revision, WholeRating, wire};
+use crate::rating::{Editor, RemoveRequest};
+use crate::review::{
+    DEFAULT_PAGE, Detail, Exchange, Group, MAX_PAGE, Page, PageRequest, Review, Stats, StatsRequest,
 };
 
 const MAX_BAR_CELLS: usize = 20;
@@ -28,7 +30,7 @@ pub struct ListArgs {
     #[arg(long)]
     cursor: Option<String>,
     #[command(flatten)]
-    pub filter: Filter,
+    pub filter: FilterFlags,
 }
 
 fn local_time(at: Millis, zone: &TimeZone, format: &str) -> String {
@@ -44,11 +46,12 @@ fn cells<const N: usize>(texts: [&str; N]) -> Vec<String> {
     texts.map(String::from).into()
 }
 
-pub fn list(library: &Library, args: ListArgs, terminal: &Terminal) -> Result<Exit> {
-    let zone = args.filter.zone()?;
+pub fn list(review: Review, args: ListArgs, terminal: &Terminal) -> Result<Exit> {
+    let filter: Filter = request(&args.filter)?;
+    let zone = filter.zone()?;
     let mut wanted =
         if args.all { u64::MAX } else { args.limit.map_or(DEFAULT_PAGE.into(), NonZeroU64::get) };
-    let mut request = PageRequest { filter: args.filter, limit: None, cursor: args.cursor };
+    let mut request = PageRequest { filter, limit: None, cursor: args.cursor };
     let mut heading = Some(cells(["ID", "RATED", "RATING", "MODEL", "CATEGORY", "NOTE"]));
     let time_format = if terminal.is_narrow() { "%F" } else { "%F %R" };
     let row = |Record { id, item, origin, .. }: &Record| {
@@ -61,7 +64,7 @@ pub fn list(library: &Library, args: ListArgs, terminal: &Terminal) -> Result<Ex
     };
     loop {
         request.limit = Some(wanted.min(MAX_PAGE.into()) as u32);
-        let Page { ratings, next } = library.page(&request)?;
+        let Page { ratings, next } = review.page(&request)?;
         if terminal.json {
             terminal.print_json(&ratings)?;
         } else if !ratings.is_empty() {
@@ -93,13 +96,13 @@ fn not_found(id: i64, terminal: &Terminal) -> Result<Exit> {
     Ok(Exit::NotFound)
 }
 
-pub fn show(library: &Library, id: i64, terminal: &Terminal) -> Result<Exit> {
-    let Ok(detail) = library.show(id)? else { return not_found(id, terminal) };
+pub fn show(review: Review, id: i64, terminal: &Terminal) -> Result<Exit> {
+    let Ok(detail) = review.show(id)? else { return not_found(id, terminal) };
     if terminal.json {
         return terminal.print_json([detail]).map(|()| Exit::Done);
     }
-    let Detail { rating: WholeRating { record: Record { session, item, origin, .. }, revisions }, exchange } =
-        detail;
+    let Detail { rating: WholeRating { record, revisions }, changed, exchange } = detail;
+    let Record { session, item, origin, .. } = record;
     let facts = [
         ("Rating", Some(item.opinion.rating.to_string())),
         ("Category", item.opinion.category.map(|category| category.to_string())),
@@ -122,44 +125,32 @@ pub fn show(library: &Library, id: i64, terminal: &Terminal) -> Result<Exit> {
         Exchange::Available { question, answer, .. } => {
             section("Question", &question).and_then(|()| section("Answer", &answer))
         }
-        Exchange::Unavailable(why) => section("Conversation", &format!("Not available: {}.", why.detail)),
+        Exchange::Unavailable { why, .. } => {
+            section("Conversation", &format!("Not available: {}.", why.detail))
+        }
     }?;
 
-    let (zone, mut before) = (TimeZone::system(), None);
-    let history = revisions.iter().map(|Revision { at, actor, opinion, .. }| {
-        format!(
-            "{}  {}: {}",
-            local_time(*at, &zone, "%F %T"),
-            actor.0,
-            changes(before.replace(opinion), opinion)
-        )
+    let zone = TimeZone::system();
+    let history = revisions.iter().zip(changed).map(|(Revision { at, actor, opinion, .. }, fields)| {
+        let changes = fields.iter().map(|field| change(*field, opinion)).join(", ");
+        let changes = if changes.is_empty() { "no change" } else { &changes };
+        format!("{}  {}: {changes}", local_time(*at, &zone, "%F %T"), actor.0)
     });
     section("History", &history.collect::<Vec<_>>().join("\n")).map(|()| Exit::Done)
 }
 
-fn changes(before: Option<&Opinion>, after: &Opinion) -> String {
-    let mut changes = Vec::new();
-    if before.map(|before| before.rating) != Some(after.rating) {
-        changes.push(format!("rated {}", after.rating));
+fn change(field: Field, Opinion { rating, note, category }: &Opinion) -> String {
+    match field {
+        Field::Rating => format!("rated {rating}"),
+        Field::Category => category.map_or("cleared the category".into(), |it| format!("category {it}")),
+        Field::Note => {
+            note.as_ref().map_or("cleared the note".into(), |it| format!("note {}", wire::json(it)))
+        }
     }
-    if before.and_then(|before| before.category) != after.category {
-        changes.push(
-            after.category.map_or("cleared the category".into(), |category| format!("category {category}")),
-        );
-    }
-    if before.and_then(|before| before.note.as_ref()) != after.note.as_ref() {
-        changes.push(
-            after
-                .note
-                .as_ref()
-                .map_or("cleared the note".into(), |note| format!("note {}", crate::wire::json(note))),
-        );
-    }
-    if changes.is_empty() { "no change".into() } else { changes.join(", ") }
 }
 
-pub async fn delete(library: &Arc<Library>, id: i64, terminal: &Terminal) -> Result<Exit> {
-    if library.remove(RemoveRequest { id, if_version: None }, now()).await?.is_err() {
+pub async fn delete(editor: &Arc<Editor>, id: i64, terminal: &Terminal) -> Result<Exit> {
+    if editor.remove(RemoveRequest { id, if_version: None }, now()).await?.is_err() {
         return not_found(id, terminal);
     }
     terminal
@@ -167,8 +158,8 @@ pub async fn delete(library: &Arc<Library>, id: i64, terminal: &Terminal) -> Res
         .map(|()| Exit::Done)
 }
 
-pub fn stats(library: &Library, request: &StatsRequest, terminal: &Terminal) -> Result<Exit> {
-    let groups = library.stats(request)?;
+pub fn stats(review: Review, request: &StatsRequest, terminal: &Terminal) -> Result<Exit> {
+    let Stats { groups } = review.stats(request)?;
     if terminal.json {
         terminal.print_json(&groups)?;
     } else if groups.is_empty() {

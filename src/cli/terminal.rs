@@ -10,7 +10,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use regex::{Captures, Regex};
 use serde::Serialize;
 
-use crate::{Fault, Result, wire};
+use crate::model::wire;
+use crate::{Fault, Result};
 
 /// The last column keeps this much room, even if lines then wrap.
 const MIN_LAST_COLUMN: usize = 6;

@@ -6,8 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use crate::feedback::{Millis, Origin};
-use crate::text::{Id, Text};
+use crate::model::{Id, Millis, Origin, Text};
 
 pub const ANSWER_EVENT: &str = "assistant/message";
 const STOCK_PUT: &str = "feedback/message-put";

@@ -12,8 +12,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::Unreadable;
 use super::layout::{Folder, Format, LogPath};
 use super::records::{Records, Span};
-use crate::feedback::Lifecycle;
-use crate::text::Id;
+use crate::model::{Id, Session};
 
 const HEADER_BUFFER: u64 = 1 << 10;
 const READ_BUFFER: u64 = 128 << 10;
@@ -65,32 +64,32 @@ struct HeaderLine<'a> {
 
 #[derive(Clone)]
 pub(super) struct Header {
-    pub lifecycle: Lifecycle,
+    pub session: Session,
     format: Format,
     span: Span,
 }
 
 impl Header {
     fn read(file: &File, size: u64, format: Format) -> Result<Self, Unreadable> {
-        let mut lifecycle = None;
+        let mut session = None;
         let input = section(file, 0, size, HEADER_BUFFER)?;
         let header = Records::new(input, 0, format.compressed)?.next(|line| {
             let header: HeaderLine = serde_json::from_slice(line)?;
             let known = header.r#type == "session"
                 && header.version == format.version
                 && header.is_seeded.is_some() == (format.version >= 2);
-            match lifecycle.replace(serde_json::from_slice::<Lifecycle>(line)?) {
+            match session.replace(serde_json::from_slice::<Session>(line)?) {
                 None if known => Ok(()),
                 _ => Err(Unreadable::Format),
             }
         })?;
-        let (span, lifecycle) = header.zip(lifecycle).ok_or(Unreadable::Damaged("it has no header"))?;
-        Ok(Self { lifecycle, format, span })
+        let (span, session) = header.zip(session).ok_or(Unreadable::Damaged("it has no header"))?;
+        Ok(Self { session, format, span })
     }
 }
 
 pub struct LogFile {
-    pub lifecycle: Lifecycle,
+    pub session: Session,
     /// Taken when the file was opened. Nothing appended later is read.
     pub stamp: Stamp,
     pub(super) format: Format,
@@ -126,16 +125,16 @@ impl LogFile {
         let file = File::open(&path)?;
         let stamp = Stamp::of(&file.metadata()?);
 
-        let Header { lifecycle, span: header, .. } = match seen {
+        let Header { session: found, span: header, .. } = match seen {
             Some(seen) if seen.format == format && holds(&file, seen.span) => seen,
             _ => Header::read(&file, stamp.size, format)?,
         };
-        if lifecycle.id != *session
-            || !path.parent().is_some_and(|dir| folder.is_place_of(dir, session, &lifecycle.workspace))
+        if found.id != *session
+            || !path.parent().is_some_and(|dir| folder.is_place_of(dir, session, &found.workspace))
         {
             return Err(Unreadable::Damaged("its header belongs in another folder"));
         }
-        Ok(Self { lifecycle, stamp, format, header, file })
+        Ok(Self { session: found, stamp, format, header, file })
     }
 
     /// Whether the file ends where this record does.
@@ -154,7 +153,7 @@ impl LogFile {
     }
 
     pub(super) fn seen(&self) -> Header {
-        Header { lifecycle: self.lifecycle.clone(), format: self.format, span: self.header }
+        Header { session: self.session.clone(), format: self.format, span: self.header }
     }
 
     /// Runs `read`, which reads the log from `offset`, and keeps a long one from holding up other calls.

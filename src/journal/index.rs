@@ -7,8 +7,7 @@ use super::event::{Event, StockEvent, is_chunk_run};
 use super::file::{LogFile, Stamp};
 use super::layout::Folder;
 use super::records::Span;
-use crate::feedback::{Lifecycle, Origin};
-use crate::text::Id;
+use crate::model::{Id, Origin, Session};
 
 /// An estimate for one entry of `answers`: its slot, with the table's slack, and its small allocations.
 const ANSWER_BYTES: usize = 280;
@@ -32,7 +31,7 @@ pub struct Index {
 }
 
 /// The answers in the older generations of a session's log, or why they cannot all be known.
-pub fn answers_in_older_logs(folder: &Folder, session: &Lifecycle) -> Result<HashSet<Id>, String> {
+pub fn answers_in_older_logs(folder: &Folder, session: &Session) -> Result<HashSet<Id>, String> {
     let mut logs =
         folder.generations(&session.id, Some(&session.workspace)).map_err(|cause| cause.to_string())?;
     logs.pop();

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use file_id::get_file_id;
 
 use super::Unreadable;
-use crate::text::Id;
+use crate::model::Id;
 
 /// What a log's file name says about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

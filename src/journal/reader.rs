@@ -12,8 +12,7 @@ use super::event::StockEvent;
 use super::file::{Header, LogFile, Stamp};
 use super::index::Index;
 use super::layout::Folder;
-use crate::feedback::{Lifecycle, Origin};
-use crate::text::Id;
+use crate::model::{Id, Origin, Session};
 
 /// Room for about 45,000 answers. A session that was pushed out is read again when next needed.
 const MEMORY_BYTES: u64 = 16 << 20;
@@ -29,7 +28,7 @@ struct Bytes;
 
 impl Weighter<Id, Box<Memory>> for Bytes {
     fn weight(&self, session: &Id, memory: &Box<Memory>) -> u64 {
-        let names = session.as_bytes().len() + memory.header.lifecycle.workspace.as_bytes().len();
+        let names = session.as_bytes().len() + memory.header.session.workspace.as_bytes().len();
         (2 * size_of::<Memory>() + names + memory.index.bytes()) as u64
     }
 }
@@ -51,10 +50,6 @@ impl Reader {
         Self { folder, memory: Mutex::new(Cache::with_weighter(EXPECTED_SESSIONS, MEMORY_BYTES, Bytes)) }
     }
 
-    pub fn folder(&self) -> &Folder {
-        &self.folder
-    }
-
     /// Opens a session's newest log and reads its header, if both are in order.
     pub fn open(&self, session: &Id, workspace: Option<&Id>) -> Option<Log<'_>> {
         self.open_in(&self.folder, session, workspace)
@@ -63,7 +58,7 @@ impl Reader {
     /// Like [`Self::open`], through a listing of the same folder.
     pub fn open_in(&self, folder: &Folder, session: &Id, workspace: Option<&Id>) -> Option<Log<'_>> {
         let seen = self.memory.lock().get(session).map(|memory| memory.header.clone());
-        let workspace = workspace.or(seen.as_ref().map(|seen| &seen.lifecycle.workspace)).cloned();
+        let workspace = workspace.or(seen.as_ref().map(|seen| &seen.session.workspace)).cloned();
         let file = LogFile::reopen(folder, session, workspace.as_ref(), seen).ok()??;
         let index = self.memory.lock().remove(session).map(|(_, memory)| memory.index).unwrap_or_default();
         Some(Log { reader: self, file, index })
@@ -71,8 +66,8 @@ impl Reader {
 }
 
 impl Log<'_> {
-    pub fn lifecycle(&self) -> &Lifecycle {
-        &self.file.lifecycle
+    pub fn session(&self) -> &Session {
+        &self.file.session
     }
 
     pub fn stamp(&self) -> Stamp {
@@ -124,6 +119,6 @@ impl Log<'_> {
 impl Drop for Log<'_> {
     fn drop(&mut self) {
         let memory = Memory { header: self.file.seen(), index: mem::take(&mut self.index) };
-        self.reader.memory.lock().insert(self.file.lifecycle.id.clone(), Box::new(memory));
+        self.reader.memory.lock().insert(self.file.session.id.clone(), Box::new(memory));
     }
 }

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::event::{ANSWER_EVENT, Body, Event, Message, leading_kind};
 use super::{LogFile, Unreadable};
-use crate::text::{Id, Text};
+use crate::model::{Id, Text};
 
 pub const TRANSCRIPT_EVENTS: [&str; 7] = [
     "turn/start",

@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
+use super::Snapshot;
 use super::files::{WAL_FLAGS, WITHOUT_WAL};
-use super::{Snapshot, queries};
 use crate::{Fault, Result};
 
 /// Writes the snapshot as a database file, and returns the number of its ratings.
@@ -25,5 +25,5 @@ pub fn write(snapshot: &Snapshot, mut file: impl Write) -> Result<u64> {
         Ok(file.flush())
     })?;
     written.map_err(Fault::io("the backup"))?;
-    snapshot.read(|db| queries::count(db, &Default::default()))
+    snapshot.count(&Default::default())
 }

@@ -1,6 +1,6 @@
-//! The one way to open the database, to wait for its locks and to explain its failures.
+//! The one way to open the database, and to wait for its locks.
 
-use std::io::{self, ErrorKind};
+use std::cell::Cell;
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,13 +8,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use rusqlite::backup::Backup;
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, OpenFlags};
 use serde::Deserialize;
 
+use super::fault::DatabaseFault;
 use super::files::{self, Files};
 use super::{schema, selection};
-use crate::error::Trouble;
 use crate::journal::Stamp;
+use crate::model::DatabaseFaultKind;
 use crate::{Fault, Result};
 
 /// How long a call waits for another connection's lock.
@@ -48,36 +49,17 @@ pub struct Database {
     abandoned: Arc<AtomicBool>,
 }
 
-/// A failure that does not know its file yet.
-#[derive(Debug, thiserror::Error)]
-pub enum Failure {
-    #[error(transparent)]
-    Sql(#[from] rusqlite::Error),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error("{1}")]
-    Refused(Trouble, String),
+/// A connection inside `BEGIN IMMEDIATE`.
+pub struct Tx<'a> {
+    pub(super) db: &'a Connection,
+    pub(super) erased: Cell<bool>,
 }
 
-impl Failure {
-    fn trouble(&self) -> Trouble {
-        match self {
-            Self::Refused(trouble, _) => *trouble,
-            Self::Io(error) => match error.kind() {
-                ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Trouble::Full,
-                _ => Trouble::Unwritable,
-            },
-            Self::Sql(error) => match error.sqlite_error_code() {
-                Some(ErrorCode::DiskFull) => Trouble::Full,
-                Some(ErrorCode::DatabaseBusy | ErrorCode::FileLockingProtocolFailed) => Trouble::Locked,
-                Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
-                    Trouble::Unwritable
-                }
-                // No code means that a stored value was not what the schema promises.
-                Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) | None => Trouble::Corrupt,
-                Some(_) => Trouble::Io,
-            },
-        }
+impl Deref for Tx<'_> {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        self.db
     }
 }
 
@@ -87,8 +69,8 @@ pub struct Handle {
     connection: Option<Connection>,
     /// `None` for a private copy.
     files: Option<Arc<Files>>,
-    /// The state of the file when it was opened.
-    stamp: Stamp,
+    /// The state of the file at the last look.
+    stamp: Cell<Stamp>,
     /// Whether the file was empty, or a backup, until this connection opened it.
     pub(super) is_new: bool,
 }
@@ -110,16 +92,21 @@ impl Drop for Handle {
 }
 
 impl Handle {
+    /// A private copy holds no file of the database open, and is dear to make again.
     pub(super) fn is_copy(&self) -> bool {
         self.files.is_none()
     }
 
-    /// Whether it still stands for the file that the path names.
+    /// Whether it still stands for the file that the path names. A write must also ask [`Self::can_commit`].
     pub(super) fn is_current(&self, database: &Database) -> bool {
-        match &self.files {
-            Some(files) => files.are_intact(),
-            None => database.is_left_alone() && self.stamp == database.stamp(),
-        }
+        let is_unchanged = self.stamp.replace(database.stamp()) == self.stamp.get();
+        self.files
+            .as_ref()
+            .map_or(is_unchanged && database.is_left_alone(), |files| is_unchanged || files.are_intact())
+    }
+
+    pub(super) fn can_commit(&self) -> bool {
+        self.files.as_ref().is_some_and(|files| files.are_intact())
     }
 
     /// Takes a snapshot, after which no read can find the database locked.
@@ -153,14 +140,18 @@ impl Database {
             let (stamp, left_alone) = (self.stamp(), self.is_left_alone());
             let Some(((connection, is_new), files)) = files::open(&self.path, || self.connect(left_alone))?
             else {
-                return Err(Failure::Refused(Trouble::Locked, "it was replaced during a long read".into()));
+                return Err(DatabaseFault::Refused(
+                    DatabaseFaultKind::Locked,
+                    "it was replaced during a long read".into(),
+                ));
             };
-            let mut handle = Handle { connection: Some(connection), files: Some(files), stamp, is_new };
+            let mut handle =
+                Handle { connection: Some(connection), files: Some(files), stamp: stamp.into(), is_new };
             if left_alone && !schema::is_newest(&handle)? {
                 let mut copy = Connection::open("")?;
                 Backup::new(&handle, &mut copy)?.run_to_completion(i32::MAX, LOCK_POLL, None)?;
                 schema::migrate(&mut copy)?;
-                handle = Handle { connection: Some(copy), files: None, stamp, is_new };
+                handle = Handle { connection: Some(copy), files: None, stamp: stamp.into(), is_new };
             }
             handle.set_prepared_statement_cache_capacity(48);
             selection::register_functions(&handle)?;
@@ -169,12 +160,12 @@ impl Database {
     }
 
     /// Also says whether the file is new to us.
-    fn connect(&self, left_alone: bool) -> Result<(Connection, bool), Failure> {
+    fn connect(&self, left_alone: bool) -> Result<(Connection, bool), DatabaseFault> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let mut connection = Connection::open_with_flags(&self.path, flags)?;
         // Reading would create a WAL with the file's permissions, which outlasts their repair.
         if !left_alone && connection.is_readonly(rusqlite::MAIN_DB)? {
-            return Err(Failure::Refused(Trouble::Unwritable, "it is read-only".into()));
+            return Err(DatabaseFault::Refused(DatabaseFaultKind::Unwritable, "it is read-only".into()));
         }
         connection.busy_timeout(Duration::ZERO)?;
         let mut is_new = schema::format(&connection)? == 0;
@@ -213,25 +204,25 @@ impl Database {
     }
 
     /// Runs `attempt` again while the database is locked.
-    pub(super) fn patiently<T>(&self, mut attempt: impl FnMut() -> Result<T, Failure>) -> Result<T> {
+    pub(super) fn patiently<T>(&self, mut attempt: impl FnMut() -> Result<T, DatabaseFault>) -> Result<T> {
         let started = Instant::now();
         loop {
             match attempt() {
-                Err(failure)
-                    if failure.trouble() == Trouble::Locked
+                Err(fault)
+                    if fault.kind() == DatabaseFaultKind::Locked
                         && started.elapsed() < PATIENCE
                         && !self.is_abandoned() =>
                 {
                     tokio::task::block_in_place(|| std::thread::sleep(LOCK_POLL));
                 }
-                result => return result.map_err(|failure| self.fault(failure)),
+                result => return result.map_err(|fault| self.fault(fault)),
             }
         }
     }
 
-    pub(super) fn fault(&self, failure: impl Into<Failure>) -> Fault {
-        let failure = failure.into();
-        Fault::Storage { path: self.path.clone(), kind: failure.trouble(), cause: failure.to_string() }
+    pub(super) fn fault(&self, fault: impl Into<DatabaseFault>) -> Fault {
+        let fault = fault.into();
+        Fault::Storage { path: self.path.clone(), kind: fault.kind(), cause: fault.to_string() }
     }
 
     /// Ends all waiting for locks.

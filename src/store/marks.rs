@@ -3,7 +3,7 @@
 use rusqlite::{Connection, Result};
 
 use super::Tx;
-use crate::text::Id;
+use crate::model::Id;
 
 pub fn is_marked(db: &Connection, source: &Id, stamp: &str) -> Result<bool> {
     db.prepare_cached("SELECT 1 FROM import_marks WHERE source = ? AND stamp = ?")?.exists((source, stamp))

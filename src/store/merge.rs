@@ -2,7 +2,6 @@
 //! came after what. Clocks only break ties.
 
 use std::collections::HashSet;
-use std::ops::AddAssign;
 
 use rusqlite::{Connection, Result};
 use serde::Serialize;
@@ -10,8 +9,7 @@ use uuid::Uuid;
 
 use super::tombstones::{self, Tombstone};
 use super::{Tx, marks, ratings};
-use crate::feedback::{Author, Lifecycle, Outcome, Record, Refusal, Revision, STOCK_ACTOR, WholeRating};
-use crate::text::{Id, Text};
+use crate::model::{Author, Id, Outcome, Record, Refusal, Revision, STOCK_ACTOR, Session, Text, WholeRating};
 
 /// What another source says of one answer.
 #[derive(Debug)]
@@ -40,18 +38,8 @@ impl Tally {
     }
 }
 
-impl AddAssign for Tally {
-    fn add_assign(&mut self, other: Self) {
-        self.added += other.added;
-        self.updated += other.updated;
-        self.deleted += other.deleted;
-        self.unchanged += other.unchanged;
-    }
-}
-
 /// Merging the same things again changes nothing.
-pub fn merge(tx: &Tx, incoming: Vec<Incoming>) -> Result<Tally> {
-    let mut tally = Tally::default();
+pub fn merge(tx: &Tx, incoming: Vec<Incoming>, mut tally: Tally) -> Result<Tally> {
     for each in incoming {
         match each {
             Incoming::Imported(theirs) => add(tx, theirs, false, &mut tally)?,
@@ -79,16 +67,15 @@ fn add(tx: &Tx, mut theirs: WholeRating, revive: bool, tally: &mut Tally) -> Res
             }
         }
     }
-    let Record { session, item, origin, .. } = &theirs.record;
+    let Record { session, item, .. } = &theirs.record;
     match ours {
         _ if !theirs.holds(&item.version) => tally.unchanged += 1,
         Some(ours) if combine(tx, &ours, &theirs)? => tally.updated += 1,
         Some(_) => tally.unchanged += 1,
         None => {
             ratings::create(tx, None, &theirs)?;
-            if origin.model.is_none() {
-                marks::forget(tx, &session.id)?;
-            }
+            // Its log may have its model, or show that it was moved.
+            marks::forget(tx, &session.id)?;
             tally.added += 1;
         }
     }
@@ -110,7 +97,9 @@ fn combine(tx: &Tx, ours: &WholeRating, theirs: &WholeRating) -> Result<bool> {
         && (theirs.holds(&our.version), their.updated_at, &*their.version)
             > (ours.holds(&their.version), our.updated_at, &*our.version);
     if theirs_is_later {
-        ratings::make_current(tx, id, &their.version, their.created_at)?;
+        tx.prepare_cached("UPDATE ratings SET created_at = ?1, updated_at = ?1 WHERE id = ?2")?
+            .execute([their.created_at, id])?;
+        ratings::make_current(tx, id, &their.version)?;
         ratings::touch(tx, id)?;
     }
     Ok(theirs_is_later || !new.is_empty())
@@ -129,7 +118,7 @@ fn counterpart(db: &Connection, theirs: &WholeRating) -> Result<Option<WholeRati
     Ok(candidates.filter(|ours| likeness(ours) != (false, false)).max_by_key(likeness))
 }
 
-fn under_any_workspace(db: &Connection, session: &Lifecycle, message_id: &Id) -> Result<Vec<WholeRating>> {
+fn under_any_workspace(db: &Connection, session: &Session, message_id: &Id) -> Result<Vec<WholeRating>> {
     let mut found = ratings::of_answer(db, &session.id, message_id)?;
     found.retain(|record| record.session.created_at == session.created_at);
     found.into_iter().map(|record| ratings::whole(db, record)).collect()
@@ -156,7 +145,7 @@ fn follow_stock(tx: &Tx, tombstone: &Tombstone, tally: &mut Tally) -> Result<()>
             let (actor, at) = (STOCK_ACTOR.into(), tombstone.deleted_at.max(record.item.updated_at));
             let again = Revision { version: Text(Uuid::new_v4().to_string()), at, actor, ..covered.clone() };
             ratings::add_revision(tx, record.id, &again)?;
-            ratings::make_current(tx, record.id, &again.version, record.item.created_at)?;
+            ratings::make_current(tx, record.id, &again.version)?;
             tally.updated += 1;
         }
     }
@@ -191,7 +180,7 @@ pub fn undelete(tx: &Tx, erased: &WholeRating) -> Result<Outcome<(Record, bool)>
 
 /// Files a rating under the workspace that its session was moved to. If its answer has been rated
 /// there too, the two become one.
-pub fn relocate(tx: &Tx, id: i64, moved: &Lifecycle) -> Result<()> {
+pub fn relocate(tx: &Tx, id: i64, moved: &Session) -> Result<()> {
     let Some(old) = ratings::by_id(tx, id)?.filter(|old| old.session != *moved) else { return Ok(()) };
     let Some(new) = ratings::find(tx, moved, &old.item.message_id)? else {
         return ratings::set_workspace(tx, id, &moved.workspace);

@@ -3,10 +3,10 @@
 
 pub mod backup;
 mod connection;
+mod fault;
 mod files;
 pub mod marks;
 pub mod merge;
-pub mod page;
 mod pool;
 pub mod queries;
 pub mod ratings;
@@ -21,17 +21,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
 use file_id::get_file_id;
+use itertools::Itertools;
 use rusqlite::Connection;
 use tokio::sync::oneshot;
 
 use self::connection::Handle;
-pub use self::connection::{Database, JournalMode};
+pub use self::connection::{Database, JournalMode, Tx};
 use self::pool::Pool;
-pub use self::selection::Selection;
-pub use self::writer::Tx;
 use self::writer::{Job, Work, Writer};
-use crate::feedback::Record;
-use crate::text::Id;
+use crate::model::{Id, Record, Selection, WholeRating};
 use crate::{Fault, Result};
 
 pub struct Store {
@@ -72,8 +70,13 @@ impl Store {
     }
 
     /// Rises when another database takes this one's place, as after a corrupt one was moved aside.
-    pub fn epoch(&self) -> Result<u64> {
+    pub fn epoch(&self) -> u64 {
         self.pool.epoch()
+    }
+
+    /// The epoch, after a look at the file.
+    pub fn refresh_epoch(&self) -> Result<u64> {
+        self.pool.with(|_| Ok(self.epoch()))
     }
 
     /// Whether a reader of an older state is keeping erased text in the WAL.
@@ -123,14 +126,42 @@ impl Snapshot<'_> {
         read(&self.handle).map_err(|error| self.database.fault(error))
     }
 
+    pub fn count(&self, selection: &Selection) -> Result<u64> {
+        self.read(|db| queries::count(db, selection))
+    }
+
+    /// The selected ratings with their histories, in order of first creation, which an import then keeps.
+    pub fn ratings(&self, selection: &Selection) -> impl Iterator<Item = Result<WholeRating>> {
+        self.records(selection)
+            .map(|record| record.and_then(|record| self.read(|db| ratings::whole(db, record))))
+    }
+
+    pub fn records(&self, selection: &Selection) -> impl Iterator<Item = Result<Record>> {
+        self.batches(0, move |db, after| queries::oldest_first(db, selection, *after), |last| last.id)
+            .flatten_ok()
+    }
+
     /// The selected ratings, one session id at a time.
     pub fn sessions(&self, selection: &Selection) -> impl Iterator<Item = Result<Vec<Record>>> {
-        let mut after = Some(Id::default());
+        self.batches(
+            Id::default(),
+            move |db, after| queries::next_session(db, selection, after),
+            |last| last.session.id.clone(),
+        )
+    }
+
+    fn batches<Key>(
+        &self,
+        start: Key,
+        read: impl Fn(&Connection, &Key) -> rusqlite::Result<Vec<Record>>,
+        key: impl Fn(&Record) -> Key,
+    ) -> impl Iterator<Item = Result<Vec<Record>>> {
+        let mut after = Some(start);
         std::iter::from_fn(move || {
             let previous = after.take()?;
-            let records = self.read(|db| queries::next_session(db, selection, &previous));
+            let records = self.read(|db| read(db, &previous));
             if let Ok(records) = &records {
-                after = Some(records.first()?.session.id.clone());
+                after = Some(key(records.last()?));
             }
             Some(records)
         })

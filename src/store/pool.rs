@@ -38,7 +38,7 @@ impl Pool {
         let last = self.idle.lock().pop();
         match last {
             Some(handle) if handle.is_current(&self.database) => return Ok(handle),
-            Some(_outdated) => self.clear(),
+            Some(_outdated) => self.idle.lock().clear(),
             None => {}
         }
         let (handle, file) = (self.database.open()?, get_file_id(&self.database.path).ok());
@@ -49,21 +49,13 @@ impl Pool {
         Ok(handle)
     }
 
-    pub fn epoch(&self) -> Result<u64> {
-        self.with(|_| Ok(self.opened.lock().1))
+    /// Zero until the database has been opened.
+    pub fn epoch(&self) -> u64 {
+        self.opened.lock().1
     }
 
-    /// Whether the database has ever been opened.
-    pub fn was_used(&self) -> bool {
-        self.opened.lock().0.is_some()
-    }
-
-    /// Lets go of the database's files. A private copy holds none of them, and is dear to make again.
-    pub fn release_files(&self) {
-        self.idle.lock().retain(Handle::is_copy);
-    }
-
-    pub fn clear(&self) {
-        self.idle.lock().clear();
+    /// Closes the other idle connections.
+    pub fn retain(&self, keep: fn(&Handle) -> bool) {
+        self.idle.lock().retain(keep);
     }
 }

@@ -3,47 +3,56 @@
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Result};
 
-use super::ratings::{self, record_columns};
-use super::selection::{BY_TARGET, Query, Selection};
-use crate::feedback::Record;
-use crate::text::Id;
+use super::ratings::{self, RECORD_COLUMNS};
+use super::selection::{BY_TARGET, Query};
+use crate::model::{Id, Millis, Record, Selection};
 
-/// In order of first creation.
-pub fn oldest_first(db: &Connection, selection: &Selection, after: i64, limit: u32) -> Result<Vec<Record>> {
-    let ending = format!("ORDER BY r.id LIMIT {limit}");
-    Query::of(selection).and("r.id > ?", [&after]).run(
-        db,
-        [record_columns!(), selection.index_for_rows(), &ending],
-        ratings::record,
-    )
+/// A rating's `created_at` and `id`. No edit changes them, so pages neither skip nor repeat.
+pub type Cursor = (Millis, i64);
+
+pub fn newest_first(
+    db: &Connection,
+    selection: &Selection,
+    after: Option<Cursor>,
+    limit: u32,
+) -> Result<Vec<Record>> {
+    // One upper bound, so that an index is entered at the page and not at `until`.
+    let until = (selection.until.unwrap_or(Millis::MAX), i64::MAX);
+    let (time, id) = after.map_or(until, |after| after.min(until));
+    Query::from_start(selection)
+        .and("created_at <= ? AND (+created_at < ? OR +r.id < ?)", [&time, &time, &id])
+        .run(
+            db,
+            RECORD_COLUMNS,
+            &format!("ORDER BY created_at DESC, r.id DESC LIMIT {limit}"),
+            ratings::record,
+        )
+}
+
+/// The next batch in order of first creation.
+pub(super) fn oldest_first(db: &Connection, selection: &Selection, after: i64) -> Result<Vec<Record>> {
+    let query = Query::of(selection).along("NOT INDEXED").and("r.id > ?", [&after]);
+    query.run(db, RECORD_COLUMNS, "ORDER BY r.id LIMIT 1000", ratings::record)
 }
 
 /// The selected ratings of the first session id that sorts after `after`, in order of first creation.
-pub fn next_session(db: &Connection, selection: &Selection, after: &Id) -> Result<Vec<Record>> {
-    let next: Vec<Id> = Query::of(selection).and("session_id > ?", [after]).run(
-        db,
-        ["session_id", BY_TARGET, "ORDER BY session_id LIMIT 1"],
-        |row| row.get(0),
-    )?;
+pub(super) fn next_session(db: &Connection, selection: &Selection, after: &Id) -> Result<Vec<Record>> {
+    let query = |condition, id| Query::of(selection).along(BY_TARGET).and(condition, [id]);
+    let next: Vec<Id> =
+        query("session_id > ?", after).run(db, "session_id", "ORDER BY 1 LIMIT 1", |row| row.get(0))?;
     let Some(session) = next.first() else { return Ok(Vec::new()) };
-    Query::of(selection).and("session_id = ?", [session]).run(
-        db,
-        [record_columns!(), BY_TARGET, "ORDER BY r.id"],
-        ratings::record,
-    )
+    query("session_id = ?", session).run(db, RECORD_COLUMNS, "ORDER BY r.id", ratings::record)
 }
 
-pub fn count(db: &Connection, selection: &Selection) -> Result<u64> {
-    let counts: Vec<i64> =
-        Query::of(selection).run(db, ["count(*)", selection.index_for_counts(), ""], |row| row.get(0))?;
+pub(super) fn count(db: &Connection, selection: &Selection) -> Result<u64> {
+    let counts: Vec<i64> = Query::of(selection).run(db, "count(*)", "", |row| row.get(0))?;
     Ok(counts.iter().sum::<i64>().unsigned_abs())
 }
 
 /// Calls `visit` with each message id that is rated more than once, as after a fork.
 pub fn repeated_messages(db: &Connection, selection: &Selection, mut visit: impl FnMut(Id)) -> Result<()> {
     let ending = "GROUP BY message_id HAVING count(*) > 1";
-    Query::of(selection)
-        .run(db, ["message_id", selection.index_for_rows(), ending], |row| row.get(0).map(&mut visit))
+    Query::of(selection).run(db, "message_id", ending, |row| row.get(0).map(&mut visit))
 }
 
 #[derive(Clone, Copy, strum::IntoStaticStr)]
@@ -65,7 +74,7 @@ pub fn each_value(
     mut visit: impl FnMut(ValueRef, bool),
 ) -> Result<()> {
     let columns = format!("{}, rating = 'positive'", <&str>::from(column));
-    Query::of(selection).run(db, [&columns, selection.index_for_counts(), ""], |row| {
+    Query::of(selection).run(db, &columns, "", |row| {
         visit(row.get_ref(0)?, row.get(1)?);
         Ok(())
     })

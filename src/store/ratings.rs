@@ -8,65 +8,55 @@ use uuid::Uuid;
 
 use super::Tx;
 use super::tombstones::{self, Tombstone};
-use crate::feedback::{
-    Author, Item, Lifecycle, Millis, Opinion, Origin, Outcome, Record, Refusal, Revision, WholeRating,
+use crate::model::{
+    Author, Id, Item, Millis, Opinion, Origin, Outcome, Record, Refusal, Revision, Session, Text, WholeRating,
 };
-use crate::text::{Id, Text};
 
-macro_rules! item_columns {
-    () => {
-        "message_id, rating, text, category, version, created_at, updated_at"
-    };
-}
-
-/// What [`record`] reads.
-macro_rules! record_columns {
-    () => {
-        concat!(
-            $crate::store::ratings::item_columns!(),
-            ", r.id, session_id, session_created_at, workspace, provider, model, turn"
-        )
-    };
-}
+pub(super) const RECORD_COLUMNS: &str = "r.*, text";
 
 macro_rules! select {
-    ($columns:expr, $condition:literal) => {
+    ($columns:literal, $condition:literal) => {
         concat!("SELECT ", $columns, " FROM ratings r LEFT JOIN notes n ON n.id = note_id WHERE ", $condition)
     };
 }
 
-pub(super) use {item_columns, record_columns};
-
 fn opinion(row: &Row) -> Result<Opinion> {
-    Ok(Opinion { rating: row.get(1)?, note: row.get(2)?, category: row.get(3)? })
+    Ok(Opinion { rating: row.get("rating")?, note: row.get("text")?, category: row.get("category")? })
 }
 
 fn item(row: &Row) -> Result<Item> {
-    let (version, created_at, updated_at) = (row.get(4)?, row.get(5)?, row.get(6)?);
-    Ok(Item { message_id: row.get(0)?, opinion: opinion(row)?, version, created_at, updated_at })
+    let (created_at, updated_at) = (row.get("created_at")?, row.get("updated_at")?);
+    Ok(Item {
+        message_id: row.get("message_id")?,
+        opinion: opinion(row)?,
+        version: row.get("version")?,
+        created_at,
+        updated_at,
+    })
 }
 
-fn lifecycle(row: &Row, first: usize) -> Result<Lifecycle> {
-    Ok(Lifecycle { id: row.get(first)?, created_at: row.get(first + 1)?, workspace: row.get(first + 2)? })
+fn session(row: &Row) -> Result<Session> {
+    let (id, created_at) = (row.get("session_id")?, row.get("session_created_at")?);
+    Ok(Session { id, created_at, workspace: row.get("workspace")? })
 }
 
 pub(super) fn record(row: &Row) -> Result<Record> {
-    let origin = Origin { provider: row.get(11)?, model: row.get(12)?, turn: row.get(13)? };
-    Ok(Record { id: row.get(7)?, session: lifecycle(row, 8)?, item: item(row)?, origin })
+    let origin = Origin { provider: row.get("provider")?, model: row.get("model")?, turn: row.get("turn")? };
+    Ok(Record { id: row.get("id")?, session: session(row)?, item: item(row)?, origin })
 }
 
-pub fn items(db: &Connection, session: &Lifecycle) -> Result<Vec<Item>> {
+pub fn items(db: &Connection, session: &Session) -> Result<Vec<Item>> {
     db.prepare_cached(select!(
-        item_columns!(),
+        "rating, text, category, created_at, updated_at, message_id, version",
         "session_id = ? AND session_created_at = ? AND workspace = ? ORDER BY r.id"
     ))?
     .query_map((&session.id, session.created_at, &session.workspace), item)?
     .collect()
 }
 
-pub fn find(db: &Connection, session: &Lifecycle, message_id: &Id) -> Result<Option<Record>> {
+pub fn find(db: &Connection, session: &Session, message_id: &Id) -> Result<Option<Record>> {
     db.prepare_cached(select!(
-        record_columns!(),
+        "r.*, text",
         "session_id = ? AND session_created_at = ? AND workspace = ? AND message_id = ?"
     ))?
     .query_row((&session.id, session.created_at, &session.workspace, message_id), record)
@@ -74,22 +64,21 @@ pub fn find(db: &Connection, session: &Lifecycle, message_id: &Id) -> Result<Opt
 }
 
 pub fn by_id(db: &Connection, id: i64) -> Result<Option<Record>> {
-    db.prepare_cached(select!(record_columns!(), "r.id = ?"))?.query_row([id], record).optional()
+    db.prepare_cached(select!("r.*, text", "r.id = ?"))?.query_row([id], record).optional()
 }
 
 /// Every session with this id that has ratings. It hops through the index, from one to the next.
-pub fn sessions_with_id(db: &Connection, id: &Id) -> Result<Vec<Lifecycle>> {
+pub fn sessions_with_id(db: &Connection, id: &Id) -> Result<Vec<Session>> {
     // Any blob sorts after all text.
     let mut next = db.prepare_cached(
         "SELECT session_id, session_created_at, workspace FROM ratings
          WHERE session_id = ? AND (session_created_at, workspace, message_id) > (?, ?, x'')
          ORDER BY session_created_at, workspace LIMIT 1",
     )?;
-    let (mut sessions, before_all) =
-        (Vec::new(), Lifecycle { created_at: Millis::MIN, ..Lifecycle::default() });
+    let (mut sessions, before_all) = (Vec::new(), Session { created_at: Millis::MIN, ..Session::default() });
     loop {
-        let Lifecycle { created_at, workspace, .. } = sessions.last().unwrap_or(&before_all);
-        match next.query_row((id, created_at, workspace), |row| lifecycle(row, 0)).optional()? {
+        let Session { created_at, workspace, .. } = sessions.last().unwrap_or(&before_all);
+        match next.query_row((id, created_at, workspace), session).optional()? {
             Some(session) => sessions.push(session),
             None => return Ok(sessions),
         }
@@ -102,9 +91,9 @@ pub fn of_answer(db: &Connection, session_id: &Id, message_id: &Id) -> Result<Ve
     sessions.iter().filter_map(|session| find(db, session, message_id).transpose()).collect()
 }
 
-pub fn of_session(db: &Connection, session: &Lifecycle) -> Result<Vec<Record>> {
+pub fn of_session(db: &Connection, session: &Session) -> Result<Vec<Record>> {
     db.prepare_cached(select!(
-        record_columns!(),
+        "r.*, text",
         "session_id = ? AND session_created_at = ? AND workspace = ? ORDER BY r.id"
     ))?
     .query_map((&session.id, session.created_at, &session.workspace), record)?
@@ -119,14 +108,15 @@ pub fn whole(db: &Connection, record: Record) -> Result<WholeRating> {
              ORDER BY version = ?, at, v.id",
         )?
         .query_map((record.id, &record.item.version), |row| {
-            Ok(Revision { version: row.get(0)?, opinion: opinion(row)?, at: row.get(4)?, actor: row.get(5)? })
+            let (version, at, actor) = (row.get("version")?, row.get("at")?, row.get("actor")?);
+            Ok(Revision { version, at, actor, opinion: opinion(row)? })
         })?
         .collect::<Result<_>>()?;
     Ok(WholeRating { record, revisions })
 }
 
 pub struct Put {
-    pub lifecycle: Lifecycle,
+    pub session: Session,
     pub message_id: Id,
     pub opinion: Opinion,
     pub origin: Origin,
@@ -140,8 +130,8 @@ pub struct Saved {
 }
 
 pub fn put(tx: &Tx, put: Put) -> Result<Outcome<Saved>> {
-    let Put { lifecycle, message_id, opinion, origin, if_version, author: Author { actor, now } } = put;
-    let (id, created_at, at) = match find(tx, &lifecycle, &message_id)? {
+    let Put { session, message_id, opinion, origin, if_version, author: Author { actor, now } } = put;
+    let (id, created_at, at) = match find(tx, &session, &message_id)? {
         current if current.as_ref().map(|current| &current.item.version) != if_version.as_ref() => {
             return Ok(Err(Refusal::VersionConflict { current: current.map(|current| current.item.into()) }));
         }
@@ -156,9 +146,9 @@ pub fn put(tx: &Tx, put: Put) -> Result<Outcome<Saved>> {
     let item = Item { message_id, opinion, version, created_at, updated_at: at };
     if let Some(id) = id {
         add_revision(tx, id, &revision)?;
-        make_current(tx, id, &item.version, created_at)?;
+        make_current(tx, id, &item.version)?;
     } else {
-        let record = Record { id: 0, session: lifecycle, item: item.clone(), origin };
+        let record = Record { id: 0, session, item: item.clone(), origin };
         create(tx, None, &WholeRating { record, revisions: vec![revision] })?;
     }
     Ok(Ok(Saved { item, changed: true }))
@@ -207,15 +197,12 @@ pub(super) fn add_revision(tx: &Tx, id: i64, revision: &Revision) -> Result<()> 
 }
 
 /// Makes one of the rating's revisions its state.
-pub(super) fn make_current(tx: &Tx, id: i64, version: &Text, created_at: Millis) -> Result<()> {
-    tx.prepare_cached(
-        "UPDATE OR FAIL ratings SET (rating, note_id, category, version, updated_at, created_at) = (
-             SELECT rating, note_id, category, version, at, min(at, ?3) FROM revisions
-             WHERE rating_id = ?1 AND version = ?2 ORDER BY id DESC LIMIT 1
-         ) WHERE id = ?1",
-    )?
-    .execute((id, version, created_at))
-    .map(drop)
+pub(super) fn make_current(tx: &Tx, id: i64, version: &Text) -> Result<()> {
+    let sql = "UPDATE OR FAIL ratings SET (rating, note_id, category, version, updated_at) = (
+                   SELECT rating, note_id, category, version, max(at, ratings.created_at) FROM revisions
+                   WHERE rating_id = ?1 AND version = ?2 ORDER BY id DESC LIMIT 1
+               ) WHERE id = ?1";
+    tx.prepare_cached(sql)?.execute((id, version)).map(drop)
 }
 
 /// Tells watchers of a change that is not a revision.
@@ -270,12 +257,12 @@ pub(super) fn remove(tx: &Tx, id: i64, author: &Author) -> Result<()> {
 }
 
 /// The session's ratings that were imported without their answer's model.
-pub fn without_origin(db: &Connection, session: &Lifecycle) -> Result<Vec<(i64, Id)>> {
+pub fn without_origin(db: &Connection, session: &Session) -> Result<Vec<Record>> {
     db.prepare_cached(
-        "SELECT id, message_id FROM ratings INDEXED BY ratings_without_origin
+        "SELECT r.*, text FROM ratings r INDEXED BY ratings_without_origin LEFT JOIN notes n ON n.id = note_id
          WHERE model IS NULL AND session_id = ? AND session_created_at = ? AND workspace = ?",
     )?
-    .query_map((&session.id, session.created_at, &session.workspace), |row| row.try_into())?
+    .query_map((&session.id, session.created_at, &session.workspace), record)?
     .collect()
 }
 

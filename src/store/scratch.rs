@@ -5,7 +5,8 @@ use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Fault, Result, wire};
+use crate::model::wire;
+use crate::{Fault, Result};
 
 /// Values grouped by a key, each group in the order added.
 pub struct Scratch(Connection);

@@ -1,68 +1,10 @@
-//! Which ratings a query is about, and that as SQL. Only fixed text goes into it; what users give is bound.
+//! A selection as SQL. Only fixed text goes into it; what users give is bound.
 
 use regex::{Regex, RegexBuilder};
 use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, Result, Row, ToSql};
 
-use crate::feedback::{Category, Millis, Rating};
-use crate::text::{Id, Text};
-
-/// Conditions that a rating must all meet.
-#[derive(Debug, Default)]
-pub struct Selection {
-    pub session: Option<Id>,
-    pub workspace: Option<Id>,
-    pub category: Option<Category>,
-    pub model: Option<Text>,
-    pub provider: Option<Text>,
-    pub rating: Option<Rating>,
-    pub has_note: bool,
-    pub search: Option<Text>,
-    /// Both ends are included.
-    pub since: Option<Millis>,
-    pub until: Option<Millis>,
-}
-
-// Without statistics the planner would guess at an index, so each query names one.
-impl Selection {
-    pub(super) fn needs_note(&self) -> bool {
-        self.has_note || self.search.is_some()
-    }
-
-    /// The narrowest index that is in order of time, and so passes over the table in order too.
-    pub(super) fn timeline(&self) -> &'static str {
-        match self.workspace {
-            Some(_) => "INDEXED BY ratings_by_workspace",
-            None if self.needs_note() => "INDEXED BY ratings_with_note",
-            None => "INDEXED BY ratings_by_time",
-        }
-    }
-
-    /// Whether some kinds of rating on that timeline are not selected.
-    pub(super) fn sifts_timeline(&self) -> bool {
-        let Self { provider, model, category, rating, workspace, .. } = self;
-        provider.is_some()
-            || model.is_some()
-            || category.is_some()
-            || rating.is_some()
-            || (workspace.is_some() && self.needs_note())
-    }
-
-    /// For reading whole rows, in any order.
-    pub(super) fn index_for_rows(&self) -> &'static str {
-        if self.session.is_some() { BY_TARGET } else { "NOT INDEXED" }
-    }
-
-    /// For counting. Unless notes are asked about, the index of kinds spares reading the table.
-    pub(super) fn index_for_counts(&self) -> &'static str {
-        match self {
-            Self { session: Some(_), .. } => BY_TARGET,
-            _ if self.needs_note() => self.timeline(),
-            Self { since: Some(_), workspace: None, .. } => self.timeline(),
-            _ => "INDEXED BY ratings_by_workspace_and_kind",
-        }
-    }
-}
+use crate::model::{Filter, Selection};
 
 /// `holds(text, needle)`: whether the text has the needle, literally and in any case.
 /// A scan needs no word breaks, so it finds Chinese words, and leaves no index terms to erase.
@@ -77,33 +19,37 @@ pub(super) fn register_functions(db: &Connection) -> Result<()> {
     })
 }
 
-#[derive(Default)]
 pub(super) struct Query<'a> {
+    index: &'static str,
     conditions: String,
     values: Vec<&'a dyn ToSql>,
 }
 
 impl<'a> Query<'a> {
     pub fn of(selection: &'a Selection) -> Self {
-        Self::at_any_time(selection)
-            .optional("created_at >= ?", &selection.since)
-            .optional("created_at <= ?", &selection.until)
+        Self::from_start(selection).optional("created_at <= ?", &selection.until)
     }
 
-    pub fn at_any_time(selection: &'a Selection) -> Self {
-        Self::default()
-            .optional("session_id = ?", &selection.session)
-            .optional("workspace = ?", &selection.workspace)
-            .optional("category = ?", &selection.category)
-            .optional("model = ?", &selection.model)
-            .optional("provider = ?", &selection.provider)
-            .optional("rating = ?", &selection.rating)
-            .with_note(selection.needs_note())
-            .optional("holds(text, ?)", &selection.search)
+    /// Leaves the end of the period to the caller.
+    pub fn from_start(Selection { filter, since, .. }: &'a Selection) -> Self {
+        let Filter { session, workspace, category, model, provider, rating, has_note, search, .. } = filter;
+        // Without statistics the planner cannot know that a session has the fewest ratings.
+        let index = if session.is_some() { BY_TARGET } else { "" };
+        let conditions = if *has_note || search.is_some() { " AND note_id NOTNULL" } else { "" }.into();
+        Self { index, conditions, values: Vec::new() }
+            .optional("session_id = ?", session)
+            .optional("workspace = ?", workspace)
+            .optional("category = ?", category)
+            .optional("model = ?", model)
+            .optional("provider = ?", provider)
+            .optional("rating = ?", rating)
+            .optional("created_at >= ?", since)
+            .optional("holds(text, ?)", search)
     }
 
-    pub fn with_note(self, needed: bool) -> Self {
-        if needed { self.and("note_id IS NOT NULL", []) } else { self }
+    /// For a walk in batches, each of which would otherwise sort all that is selected.
+    pub fn along(self, index: &'static str) -> Self {
+        if self.index.is_empty() { Self { index, ..self } } else { self }
     }
 
     pub fn and<const N: usize>(mut self, condition: &str, values: [&'a dyn ToSql; N]) -> Self {
@@ -124,10 +70,11 @@ impl<'a> Query<'a> {
     pub fn run<T, C: FromIterator<T>>(
         self,
         db: &Connection,
-        [columns, index, ending]: [&str; 3],
+        columns: &str,
+        ending: &str,
         read: impl FnMut(&Row) -> Result<T>,
     ) -> Result<C> {
-        let Self { conditions, values } = self;
+        let Self { index, conditions, values } = self;
         let sql = format!(
             "SELECT {columns} FROM ratings r {index} LEFT JOIN notes n ON n.id = note_id WHERE TRUE{conditions} {ending}"
         );

@@ -3,13 +3,12 @@
 use rusqlite::{Connection, OptionalExtension, Result};
 
 use super::Tx;
-use crate::feedback::{Lifecycle, Millis, Record, Revision};
-use crate::text::{Id, Text};
+use crate::model::{Id, Millis, Record, Revision, Session, Text};
 
 /// It holds under any workspace, since a session can be moved.
 #[derive(Debug)]
 pub struct Tombstone {
-    pub session: Lifecycle,
+    pub session: Session,
     pub message_id: Id,
     pub versions: Vec<Text>,
     pub deleted_at: Millis,
@@ -58,7 +57,7 @@ pub fn all(db: &Connection) -> Result<Vec<Tombstone>> {
         .query_map([], |row| {
             let (id, created_at) = (row.get("session_id")?, row.get("session_created_at")?);
             Ok(Tombstone {
-                session: Lifecycle { id, created_at, workspace: Id::default() },
+                session: Session { id, created_at, workspace: Id::default() },
                 message_id: row.get("message_id")?,
                 versions: vec![row.get("version")?],
                 deleted_at: row.get("deleted_at")?,

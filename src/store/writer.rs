@@ -1,39 +1,24 @@
 //! The thread that makes every change. Jobs that are waiting together share one commit.
 
 use std::cell::Cell;
-use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use rusqlite::Connection;
 use tokio::sync::oneshot;
 
-use super::connection::Failure;
+use super::connection::{Handle, Tx};
+use super::fault::DatabaseFault;
 use super::pool::Pool;
 use super::{files, queries, schema};
 use crate::Result;
-use crate::error::Trouble;
+use crate::model::DatabaseFaultKind;
 
 const MAX_BATCH: usize = 256;
 /// A millisecond apart: long enough for the short reads of other connections to end.
 const SCRUB_ATTEMPTS: usize = 50;
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(1);
-
-/// A connection inside `BEGIN IMMEDIATE`.
-pub struct Tx<'a> {
-    db: &'a Connection,
-    pub(super) erased: Cell<bool>,
-}
-
-impl Deref for Tx<'_> {
-    type Target = Connection;
-
-    fn deref(&self) -> &Connection {
-        self.db
-    }
-}
 
 pub(super) type Work = Box<dyn FnOnce(&Tx) -> rusqlite::Result<()> + Send>;
 
@@ -87,25 +72,27 @@ impl Writer {
                 last_upkeep = Instant::now();
             }
         }
-        self.pool.clear();
+        self.pool.retain(|_| false);
     }
 
     /// Says whether anything was erased. After a fault the connection is dropped, which rolls back.
     fn commit(&self, works: Vec<Work>) -> Result<bool> {
         let database = &self.pool.database;
+        self.pool.retain(Handle::can_commit);
         self.pool.with(|db| {
             let run = |sql| database.patiently(|| Ok(db.prepare_cached(sql)?.execute([])?));
             run("BEGIN IMMEDIATE")?;
-            schema::still_supported(db).map_err(|failure| database.fault(failure))?;
+            schema::still_supported(db).map_err(|fault| database.fault(fault))?;
             let tx = Tx { db, erased: Cell::new(false) };
             works.into_iter().try_for_each(|work| work(&tx)).map_err(|error| database.fault(error))?;
             // Before, so that a file which was put in its place is not spoilt; after, so that no reply lies.
-            let still_ours =
-                || match db.is_current(database) {
-                    true => Ok(()),
-                    false => Err(database
-                        .fault(Failure::Refused(Trouble::Io, "it was replaced during a write".into()))),
-                };
+            let still_ours = || match db.can_commit() {
+                true => Ok(()),
+                false => Err(database.fault(DatabaseFault::Refused(
+                    DatabaseFaultKind::Io,
+                    "it was replaced during a write".into(),
+                ))),
+            };
             still_ours()?;
             run("COMMIT")?;
             still_ours()?;
@@ -137,9 +124,9 @@ impl Writer {
     /// Finishes the scrub after a deletion by any process, since that one may be gone by now. Once
     /// changes have stopped it closes the files, so that the main one is whole, and safe to replace.
     fn upkeep(&mut self) {
-        if !(self.pool.was_used() && files::wal_has_frames(&self.pool.database.path)) {
+        if self.pool.epoch() == 0 || !files::wal_has_frames(&self.pool.database.path) {
             self.scrub_due.store(false, Ordering::Relaxed);
-            return self.pool.release_files();
+            return self.pool.retain(Handle::is_copy);
         }
         let look = self.pool.with(|db| {
             // What happened before the first look is unknown.
@@ -152,7 +139,7 @@ impl Writer {
             self.scrub();
         }
         if at_rest {
-            self.pool.release_files();
+            self.pool.retain(Handle::is_copy);
         }
     }
 }

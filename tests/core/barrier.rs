@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use dsh_local_feedback::query::PageRequest;
+use dsh_local_feedback::home::Ratings;
+use dsh_local_feedback::review::PageRequest;
 use serde_json::{Value, json};
 use tokio::spawn;
 
@@ -16,7 +17,7 @@ fn with_live_session() -> Fixture {
 
 /// Looks past the session's queue, as another process would.
 fn stored(f: &Fixture) -> usize {
-    f.service.library().page(&PageRequest::default()).unwrap().ratings.len()
+    Ratings::of(&f.service).review().page(&PageRequest::default()).unwrap().ratings.len()
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -1,7 +1,8 @@
 //! What `list`, `put` and `delete` promise.
 
-use dsh_local_feedback::feedback::{Item, Refusal};
-use dsh_local_feedback::query::PageRequest;
+use dsh_local_feedback::home::Ratings;
+use dsh_local_feedback::model::{Item, Refusal};
+use dsh_local_feedback::review::PageRequest;
 use serde_json::json;
 
 use crate::fake::{Fixture, MAX_NOTE_BYTES, Session, answer, code};
@@ -123,10 +124,10 @@ async fn a_rating_records_where_its_answer_came_from_and_who_changed_it() {
     let first = f.saved(json!({})).await;
     f.saved(json!({ "note": "why", "ifVersion": first.version, "now": 2000 })).await;
 
-    let library = f.service.library();
-    let record = library.page(&PageRequest::default()).unwrap().ratings.remove(0);
+    let ratings = Ratings::of(&f.service);
+    let record = ratings.review().page(&PageRequest::default()).unwrap().ratings.remove(0);
     assert_eq!(json!(record.origin), json!({ "provider": "maker", "model": "mark-1", "turn": 3 }));
-    let detail = library.run(move |library| library.show(record.id)).await.unwrap().unwrap();
+    let detail = ratings.run(move |ratings| ratings.review().show(record.id)).await.unwrap().unwrap();
     let history: Vec<_> =
         detail.rating.revisions.iter().map(|r| (r.at, &*r.actor, r.opinion.note.as_deref())).collect();
     assert_eq!(history, [(1000, "tester", None), (2000, "tester", Some("why"))]);

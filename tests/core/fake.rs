@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use dsh_local_feedback::feedback::{Item, Outcome};
+use dsh_local_feedback::Result;
 use dsh_local_feedback::host::{Answer, Callbacks};
 use dsh_local_feedback::journal::Folder;
-use dsh_local_feedback::service::{Options, Service};
+use dsh_local_feedback::model::{Item, Outcome, wire};
+use dsh_local_feedback::rating::{Options, Service};
 use dsh_local_feedback::store::Database;
-use dsh_local_feedback::{Result, wire};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -107,7 +107,7 @@ impl FakeHost {
     }
 
     fn answer(&self, name: &str, request: Value) -> Value {
-        if name == "notify" {
+        if name == "notify" || name == "complain" {
             self.notices.lock().push(request);
             return Value::Null;
         }

@@ -5,6 +5,7 @@ mod closing;
 mod contract;
 mod erasure;
 mod fake;
+mod layout;
 mod merging;
 mod model;
 mod reader;

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use dsh_local_feedback::export::Chunk;
-use dsh_local_feedback::import::{Importer, Report};
-use dsh_local_feedback::journal::Folder;
-use dsh_local_feedback::query::Library;
-use dsh_local_feedback::store::{Database, Selection, Store, backup};
-use dsh_local_feedback::wire;
+use dsh_local_feedback::home::{Home, Ratings};
+use dsh_local_feedback::model::{Filter, wire};
+use dsh_local_feedback::store::backup;
+use dsh_local_feedback::transfer::export::Chunk;
+use dsh_local_feedback::transfer::import::{Intake, Report};
+use dsh_local_feedback::transfer::orphans;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -43,7 +42,7 @@ type Versions = BTreeSet<String>;
 struct Machine {
     fixture: Fixture,
     /// The same database as the command line sees it, without the logs.
-    library: Arc<Library>,
+    ratings: Ratings,
     /// Erased here, and not restored since.
     erased: Versions,
 }
@@ -60,9 +59,14 @@ impl Machine {
     fn new() -> Self {
         let fixture = Fixture::new();
         fixture.host.add("t", Session::cold(&["a"]));
-        let database = Database::new(fixture.database_folder().join("feedback.sqlite3"), None);
-        let library = Library::new(database, Folder::new(fixture.dir.path().join("none")), "tester".into());
-        Self { fixture, library, erased: Versions::new() }
+        let (database, sessions) =
+            (fixture.database_folder().join("feedback.sqlite3"), fixture.dir.path().join("none"));
+        let home = Home { database: Some(database), sessions: Some(sessions), ..Home::default() };
+        Self { fixture, ratings: home.open_to_fill().unwrap(), erased: Versions::new() }
+    }
+
+    fn intake(&self) -> Intake<'_> {
+        Intake::new(self.ratings.editor.store(), &self.ratings.logs)
     }
 
     fn jsonl(&self) -> String {
@@ -72,7 +76,7 @@ impl Machine {
             text += &chunk.text;
             Ok(())
         };
-        self.library.export(&request, &mut append).unwrap();
+        self.ratings.export(&request, &mut append).unwrap();
         text
     }
 
@@ -88,13 +92,13 @@ impl Machine {
 
     fn backup(&self, name: usize) -> File {
         let path = self.fixture.dir.path().join(format!("{name}.sqlite3"));
-        let store = Store::new(Database::new(self.fixture.database_folder().join("feedback.sqlite3"), None));
+        let store = self.ratings.editor.store();
         backup::write(&store.snapshot().unwrap(), std::fs::File::create(&path).unwrap()).unwrap();
         (path, versions(&self.rows()))
     }
 
     async fn import(&self, (path, _): &File) -> Report {
-        Importer::new(self.library.clone()).import_file(path, &|_, _| ()).await.unwrap()
+        self.intake().file(path, "tester", &|_, _| ()).await.unwrap()
     }
 
     async fn take(&mut self, step: Step, files: &mut Vec<File>) {
@@ -114,13 +118,15 @@ impl Machine {
             Step::Delete { answer, now } => {
                 let Some(row) = of(ANSWERS[answer]) else { return };
                 let request = wire::request(&json!({ "id": row["id"] }).to_string()).unwrap();
-                self.library.remove(request, now).await.unwrap().unwrap();
+                self.ratings.editor.remove(request, now).await.unwrap().unwrap();
                 must_go = versions(std::slice::from_ref(row));
             }
             Step::Prune { now } => {
-                let selection = Selection { session: Some("s".into()), ..Selection::default() };
-                let findings = self.library.findings(&selection, &|_, _| ()).unwrap();
-                self.library.erase_unchanged(&findings.orphans, now).await.unwrap();
+                let Ratings { editor, logs } = &self.ratings;
+                let selection =
+                    Filter { session: Some("s".into()), ..Filter::default() }.selection().unwrap();
+                let findings = orphans::find(editor.store(), logs, &selection, &|_, _| ()).unwrap();
+                orphans::erase(editor.store(), &findings.orphans, editor.author(now)).await.unwrap();
                 must_go = versions(
                     &before.iter().filter(|row| row["sessionId"] == "s").cloned().collect::<Vec<_>>(),
                 );
@@ -136,7 +142,7 @@ impl Machine {
                 let (path, held) = which.get(files);
                 // An empty export is not taken for a backup.
                 if std::fs::metadata(path).unwrap().len() > 0 {
-                    Importer::new(self.library.clone()).restore(path, &|_, _| ()).await.unwrap();
+                    self.intake().restore(path, "tester", &|_, _| ()).await.unwrap();
                 }
                 must_come.clone_from(held);
             }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use dsh_local_feedback::feedback::{Item, Outcome, Refusal};
+use dsh_local_feedback::model::{Item, Outcome, Refusal};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use dsh_local_feedback::journal::{Folder, MAX_LINE_BYTES, Reader};
-use dsh_local_feedback::text::Id;
+use dsh_local_feedback::model::Id;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use tempfile::TempDir;

@@ -41,7 +41,7 @@ async fn a_background_pass_that_could_not_use_the_database_is_made_again() {
     let f = with_stock_like(Fixture::with(|options, _| options.ratings_in_logs = true));
     std::fs::write(f.database_folder(), "in the way").unwrap();
     f.host.next("sessionIds", Script::Answer(json!(["s"])));
-    let mut complaint = f.host.hold("notify");
+    let mut complaint = f.host.hold("complain");
 
     let passes = tokio::spawn(f.service.clone().import_in_background());
     complaint.reached().await;

@@ -1,8 +1,6 @@
 //! JavaScript's strings, in and out.
 
-use dsh_local_feedback::feedback::{PutRequest, is_blank};
-use dsh_local_feedback::text::{Id, MAX_ID_BYTES, Text};
-use dsh_local_feedback::wire;
+use dsh_local_feedback::model::{Id, MAX_ID_BYTES, PutRequest, Text, is_blank, wire};
 use proptest::prelude::*;
 
 fn code_units() -> impl Strategy<Value = Vec<u16>> {

@@ -1,6 +1,5 @@
 /** One answer's rating as the user sees and edits it, in the conversation or on the page. */
-import type { RemoveResult } from '../../api/queries'
-import type { Category, DeleteResult, Item, PutResult, Rating } from '../../api/types'
+import type { Category, DeleteResult, Item, PutResult, Rating, RemoveResult } from '../../api/types'
 import type { Queue } from './queue'
 import { Store } from './store'
 

@@ -1,4 +1,4 @@
-import type { ExportChunk, ExportReport } from '../../api/queries'
+import type { ExportChunk, ExportReport } from '../../api/types'
 
 export type Progress = Pick<ExportChunk, 'done' | 'total'>
 

@@ -1,4 +1,4 @@
-import type { Exchange, Filter, RatingRecord } from '../../api/queries'
+import type { Exchange, Filter, RatingRecord } from '../../api/types'
 import type { Remotes } from '../remote'
 import { Answer } from './answer'
 import { Queue } from './queue'

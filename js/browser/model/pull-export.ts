@@ -1,4 +1,4 @@
-import type { ExportChunk, ExportRequest } from '../../api/queries'
+import type { ExportChunk, ExportRequest } from '../../api/types'
 import type { ExportHandle, LocalFeedbackRemote } from '../../plugin/remote-api'
 
 interface Pulls extends Pick<LocalFeedbackRemote, 'exportStart' | 'exportCancel'> {

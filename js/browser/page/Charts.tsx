@@ -1,6 +1,6 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useMemo } from 'react'
-import type { Filter, Group, Stats } from '../../api/queries'
+import type { Filter, Group, Stats } from '../../api/types'
 import type { Remotes } from '../remote'
 import { useServices } from '../services'
 import { useText } from '../text'

@@ -1,6 +1,6 @@
 import { Button, Input } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useRef, useState, type FormEvent } from 'react'
-import type { ExportFormat, ExportRequest, Filter } from '../../api/queries'
+import type { ExportFormat, ExportRequest, Filter } from '../../api/types'
 import { Icon } from '../Icon'
 import { Popover, useBorrowedFocus } from '../Popover'
 import { useText } from '../text'

@@ -1,6 +1,6 @@
 import { Button, Input } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useMemo, useState, type ComponentProps, type Dispatch, type SetStateAction } from 'react'
-import type { Filter } from '../../api/queries'
+import type { Filter } from '../../api/types'
 import { Icon } from '../Icon'
 import { useServices, useStore } from '../services'
 import { CATEGORIES, useText } from '../text'

@@ -1,5 +1,5 @@
 import { useMemo } from 'react'
-import type { RatingRecord, Revision } from '../../api/queries'
+import type { Field, RatingRecord, Revision } from '../../api/types'
 import { useServices } from '../services'
 import { useText } from '../text'
 import type { Translate } from '../text/en'
@@ -26,7 +26,7 @@ export function RatingDetails({ record: { id, version } }: { record: RatingRecor
     )
   }
 
-  const { exchange, revisions } = reply.value
+  const { exchange, revisions, changed } = reply.value
   return (
     <dl className="lf-details">
       {exchange.available && (
@@ -42,11 +42,15 @@ export function RatingDetails({ record: { id, version } }: { record: RatingRecor
         <ol className="lf-history" aria-label={t('history.title')}>
           {revisions.map((revision, index) => (
             <li key={revision.version}>
-              <strong>{changesBetween(revisions[index - 1], revision, t).join(' · ')}</strong>{' '}
+              <strong>
+                {changed[index]
+                  ?.map((field) => describe(field, revisions[index - 1], revision, t))
+                  .join(' · ')}
+              </strong>{' '}
               <span className="lf-quiet">
                 {text.moment(revision.at)} · {revision.actor}
               </span>
-              {revision.note !== revisions[index - 1]?.note && revision.note && <p>{revision.note}</p>}
+              {changed[index]?.includes('note') && revision.note && <p>{revision.note}</p>}
             </li>
           ))}
         </ol>
@@ -55,18 +59,11 @@ export function RatingDetails({ record: { id, version } }: { record: RatingRecor
   )
 }
 
-function changesBetween(before: Revision | undefined, { rating, category, note }: Revision, t: Translate) {
-  const changes: string[] = []
-  if (rating !== before?.rating) changes.push(t(`history.${before ? 'flipped' : 'rated'}.${rating}`))
-  if (category !== before?.category) {
-    changes.push(
-      category
-        ? t('history.category', { category: t(`category.${category}`) })
-        : t('history.category.removed'),
-    )
-  }
-  if (note !== before?.note) {
-    changes.push(t(note ? `history.note.${before?.note ? 'edited' : 'added'}` : 'history.note.removed'))
-  }
-  return changes
+function describe(field: Field, before: Revision | undefined, after: Revision, t: Translate): string {
+  const { rating, category, note } = after
+  if (field === 'rating') return t(`history.${before ? 'flipped' : 'rated'}.${rating}`)
+  if (field === 'note') return t(`history.note.${note ? (before?.note ? 'edited' : 'added') : 'removed'}`)
+  return category
+    ? t('history.category', { category: t(`category.${category}`) })
+    : t('history.category.removed')
 }

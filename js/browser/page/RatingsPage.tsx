@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from 'react'
-import type { Filter } from '../../api/queries'
+import type { Filter } from '../../api/types'
 import { Icon } from '../Icon'
 import { Listing } from '../model/listing'
 import { useServices, useStore } from '../services'

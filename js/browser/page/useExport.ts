@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react'
-import type { ExportFormat, ExportReport, ExportRequest } from '../../api/queries'
+import type { ExportFormat, ExportReport, ExportRequest } from '../../api/types'
 import { collectExport, saveFile, type Progress } from '../model/download'
 import { pullExport } from '../model/pull-export'
 import { useServices } from '../services'

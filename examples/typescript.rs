@@ -1,0 +1,37 @@
+//! Prints the TypeScript types of all that crosses to JavaScript. `scripts/build.mjs` runs it.
+
+use std::collections::BTreeMap;
+
+use dsh_local_feedback::transfer::{export, import};
+use dsh_local_feedback::{home, host, model, rating, review};
+use ts_rs::{Config, TS, TypeVisitor};
+
+struct Declarations {
+    config: Config,
+    by_name: BTreeMap<String, String>,
+}
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        // Only our own types have a path.
+        if T::output_path().is_some() {
+            let declaration = format!("{}export {}", T::docs().unwrap_or_default(), T::decl(&self.config));
+            if self.by_name.insert(T::ident(&self.config), declaration).is_none() {
+                T::visit_dependencies(self);
+            }
+        }
+    }
+}
+
+fn main() {
+    let mut all = Declarations { config: Config::new().with_large_int("number"), by_name: BTreeMap::new() };
+    macro_rules! declare {
+        ($($root:ty),+ $(,)?) => { $(all.visit::<$root>();)+ };
+    }
+    declare![model::ListRequest, model::PutRequest, model::DeleteRequest, model::Refusal];
+    declare![host::Change, import::Problem, home::Home, rating::RemoveRequest, rating::UndeleteRequest];
+    declare![review::PageRequest, review::Page, review::Detail, review::RecordRequest, review::Changes];
+    declare![review::ExchangesRequest, review::Exchanges, review::StatsRequest, review::Stats];
+    declare![export::ExportRequest, export::Chunk];
+    all.by_name.values().for_each(|declaration| println!("{declaration}\n"));
+}

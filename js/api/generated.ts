@@ -1,0 +1,360 @@
+// Written by `node scripts/build.mjs --declarations` from the Rust types. Do not edit.
+
+/** What a rating is about. Either rating may have any category. */
+export type Category =
+  | 'task-result'
+  | 'instruction-following'
+  | 'product-interaction'
+  | 'service-stability'
+  | 'resource-cost'
+  | 'security-privacy-permission'
+  | 'other'
+/** One commit by this service. It is also the payload of the host event `local-feedback/changed`. */
+export type Change =
+  | {
+      readonly kind: 'put'
+      readonly sessionId: string
+      readonly item: PlainItem
+    }
+  | {
+      readonly kind: 'delete'
+      readonly sessionId: string
+      readonly messageId: string
+    }
+  | {
+      readonly kind: 'import'
+      readonly changed: number
+    }
+/** Ratings changed, in this process or another. */
+export type Changes = {
+  /** The sessions concerned, or `null` when they are too many to name. */
+  readonly sessionIds: ReadonlyArray<string> | null
+}
+/** The rated answer and the question before it, read from the session's log. */
+export type Exchange =
+  | {
+      readonly available: true
+      readonly question: string
+      readonly answer: string
+      /** The answer's place in the log as it is stored now. */
+      readonly seq?: number
+    }
+  | {
+      readonly available: false
+      readonly reason: UnavailableReason
+      readonly detail: string
+    }
+/** One entry for each id that names a rating. */
+export type Exchanges = {
+  readonly exchanges: ReadonlyArray<RatedExchange>
+}
+/** Asks for the conversation text of several ratings. Each log is decoded once. */
+export type ExchangesRequest = {
+  /** At most 1,000. */
+  readonly ids: ReadonlyArray<number>
+  /** Cuts longer texts, and ends them with `…`. */
+  readonly maxChars?: number | undefined
+}
+/** A piece of the file. The last piece, and no other, has the `report`. */
+export type ExportChunk = {
+  /** May be empty. Written as UTF-8, the pieces in order are the file. */
+  readonly text: string
+  /** How many of the `total` matching ratings have been dealt with. */
+  readonly done: number
+  readonly total: number
+  readonly report?: ExportReport
+}
+/** `jsonl`, `csv` and `stock` hold ratings; `kto`, `sft` and `dpo` hold conversations. */
+export type ExportFormat = 'jsonl' | 'csv' | 'stock' | 'kto' | 'sft' | 'dpo'
+/** What became of the ratings that matched. */
+export type ExportReport = {
+  readonly ratings: number
+  readonly rows: number
+  readonly skipped: ReadonlyArray<Skipped>
+}
+/** Asks for a file. */
+export type ExportRequest = {
+  readonly format: ExportFormat
+  /** Keeps only this many turns of each conversation, the rated one included. */
+  readonly turns?: number | undefined
+  /** Includes the model's reasoning. */
+  readonly reasoning?: boolean | undefined
+  /** How `kto` and `dpo` write a tool call's arguments; `object` by default. */
+  readonly toolArguments?: ToolArguments | undefined
+  readonly filter?: Filter | undefined
+}
+/** A part of a rating that a revision can change. */
+export type Field = 'rating' | 'category' | 'note'
+/** Narrows a query. A rating must meet every condition given. */
+export type Filter = {
+  readonly rating?: Rating | undefined
+  readonly category?: Category | undefined
+  readonly model?: string | undefined
+  readonly provider?: string | undefined
+  /** The session's working directory, exactly. */
+  readonly workspace?: string | undefined
+  /** A session id. */
+  readonly session?: string | undefined
+  /** `true` keeps only ratings with a note. */
+  readonly hasNote?: boolean | undefined
+  /** First rated on or after this date (`2027-01-31`), local time or RFC 3339 instant. */
+  readonly since?: string | undefined
+  /** First rated on or before it. A bare date includes the whole day. */
+  readonly until?: string | undefined
+  /** Literal text that the note contains, in any case. */
+  readonly search?: string | undefined
+  /** The IANA zone in which days are counted. By default the system's. */
+  readonly timeZone?: string | undefined
+}
+/** The ratings that have one value of what is grouped by. */
+export type Group = {
+  /** A day is `2027-01-31`, and a week is its Monday. Absent for the ratings that have no such field. */
+  readonly key?: string
+  readonly total: number
+  readonly positive: number
+  readonly negative: number
+  /** `positive / total`. */
+  readonly share: number
+  /** The 95% Wilson interval of `share`. */
+  readonly low: number
+  readonly high: number
+}
+export type Grouping = 'model' | 'provider' | 'category' | 'workspace' | 'day' | 'week'
+/** Which ratings to open. */
+export type HomeOptions = {
+  /** The dsh home. By default `DSH_HOME`, else `~/.dsh`. */
+  readonly home?: string | undefined
+  /** By default `local-feedback/feedback.sqlite3` in the home. */
+  readonly database?: string | undefined
+  /** The folder of session logs. By default `sessions` in the home. */
+  readonly sessions?: string | undefined
+  /** Who the history says made each change. By default the OS user. */
+  readonly actor?: string | undefined
+}
+/** Something that could not be imported. The rest was. It never quotes a note. */
+export type ImportProblem = {
+  /** The file, session or row. */
+  readonly source: string
+  readonly reason: string
+}
+/** A page of ratings. Changes made between pages neither repeat nor skip a rating. */
+export type Page = {
+  readonly ratings: ReadonlyArray<RatingRecord>
+  /** Absent on the last page. */
+  readonly next?: string
+}
+/** Asks for a page of ratings, newest first by `createdAt`. */
+export type PageRequest = {
+  readonly filter?: Filter | undefined
+  /** 1 to 1,000; 50 by default. */
+  readonly limit?: number | undefined
+  /** `next` of the page before. */
+  readonly cursor?: string | undefined
+}
+export type PlainDeleteRequest = {
+  readonly sessionId: string
+  readonly messageId: string
+  /** The version last seen. It is not checked when the answer has no rating. */
+  readonly ifVersion: string
+}
+/** What the user thinks of one answer now. Times are milliseconds since the Unix epoch. */
+export type PlainItem = {
+  readonly messageId: string
+  /** Opaque, new on every change and never reused. Pass it as `ifVersion`. */
+  readonly version: string
+  /** Edits keep it. */
+  readonly createdAt: number
+  /** It never goes back, even if the clock does. */
+  readonly updatedAt: number
+  readonly rating: Rating
+  /** As typed, never trimmed. */
+  readonly note?: string
+  readonly category?: Category
+}
+export type PlainListRequest = {
+  readonly sessionId: string
+}
+export type PlainPutRequest = {
+  readonly sessionId: string
+  readonly messageId: string
+  readonly rating: Rating
+  readonly note?: string | undefined
+  readonly category?: Category | undefined
+  /** The version last seen, or `null` to demand that the answer has no rating. */
+  readonly ifVersion: string | null
+}
+export type RatedExchange = {
+  readonly id: number
+  readonly exchange: Exchange
+}
+/** A thumb up or down. */
+export type Rating = 'positive' | 'negative'
+/** One rating in full. */
+export type RatingDetail = {
+  /** For each revision, what it changed. */
+  readonly changed: ReadonlyArray<ReadonlyArray<Field>>
+  readonly exchange: Exchange
+  /** Oldest first, and the current one last. */
+  readonly revisions: ReadonlyArray<Revision>
+  /** A number in this database, never given to another rating. */
+  readonly id: number
+  readonly sessionId: string
+  readonly sessionCreatedAt: number
+  /** The session's working directory, if it has one. */
+  readonly workspace?: string
+  readonly messageId: string
+  /** Opaque, new on every change and never reused. Pass it as `ifVersion`. */
+  readonly version: string
+  /** Edits keep it. */
+  readonly createdAt: number
+  /** It never goes back, even if the clock does. */
+  readonly updatedAt: number
+  readonly rating: Rating
+  /** As typed, never trimmed. */
+  readonly note?: string
+  readonly category?: Category
+  /** `provider`, `model` and `turn` are absent on an imported rating until its log has been read. */
+  readonly provider?: string
+  readonly model?: string
+  readonly turn?: number
+}
+/** A rating with everything stored about it but its history. */
+export type RatingRecord = {
+  /** A number in this database, never given to another rating. */
+  readonly id: number
+  readonly sessionId: string
+  readonly sessionCreatedAt: number
+  /** The session's working directory, if it has one. */
+  readonly workspace?: string
+  readonly messageId: string
+  /** Opaque, new on every change and never reused. Pass it as `ifVersion`. */
+  readonly version: string
+  /** Edits keep it. */
+  readonly createdAt: number
+  /** It never goes back, even if the clock does. */
+  readonly updatedAt: number
+  readonly rating: Rating
+  /** As typed, never trimmed. */
+  readonly note?: string
+  readonly category?: Category
+  /** `provider`, `model` and `turn` are absent on an imported rating until its log has been read. */
+  readonly provider?: string
+  readonly model?: string
+  readonly turn?: number
+}
+/** Asks for all that is stored of an answer's rating. */
+export type RecordRequest = {
+  readonly sessionId: string
+  readonly messageId: string
+  /** Chooses among sessions that have had the same id. By default the latest counts. */
+  readonly version?: string | undefined
+}
+/** An expected "no", with what the caller needs to recover. */
+export type Refusal =
+  | {
+      readonly code: 'note-blank'
+    }
+  | {
+      readonly code: 'note-too-large'
+      readonly maxBytes: number
+      readonly actualBytes: number
+    }
+  | {
+      readonly code: 'session-not-found'
+      readonly sessionId: string
+    }
+  | {
+      readonly code: 'target-not-found'
+      readonly sessionId: string
+      readonly messageId: string
+    }
+  | {
+      readonly code: 'version-conflict'
+      readonly current: PlainItem | null
+    }
+  | {
+      readonly code: 'rating-not-found'
+      readonly id: number
+    }
+  | {
+      readonly code: 'rating-not-found'
+    }
+/** Erases a rating by its id, whether or not its session still exists. */
+export type RemoveRequest = {
+  readonly id: number
+  /** When given, the rating must still have this version. */
+  readonly ifVersion?: string | undefined
+}
+/** A rating as it stood after one change. */
+export type Revision = {
+  readonly version: string
+  readonly at: number
+  /** Who made the change; `stock` for one imported from the stock plugin. */
+  readonly actor: string
+  readonly rating: Rating
+  /** As typed, never trimmed. */
+  readonly note?: string
+  readonly category?: Category
+}
+/** Why a rating gave no row. */
+export type SkipReason =
+  | 'unsupported-content'
+  | 'contradictory'
+  | 'other-lifecycle'
+  | 'duplicate'
+  | 'negative'
+  | 'unpaired'
+  | UnavailableReason
+/** The ratings left out for one reason. */
+export type Skipped = {
+  readonly reason: SkipReason
+  readonly count: number
+  /** The first 20. */
+  readonly examples: ReadonlyArray<SkippedRating>
+}
+export type SkippedRating = {
+  readonly id: number
+  readonly detail: string
+}
+/** Days and weeks come in order of time, without the empty ones; other groups, largest first. */
+export type Stats = {
+  readonly groups: ReadonlyArray<Group>
+}
+/** Asks for counts. */
+export type StatsRequest = {
+  readonly by: Grouping
+  readonly filter?: Filter | undefined
+}
+export type ToolArguments = 'object' | 'string'
+export type UnavailableReason = 'log-missing' | 'log-unreadable' | 'message-missing'
+/** Takes a delete back. The database keeps no word of an erased rating, so the caller holds it meanwhile. */
+export type UndeleteRequest = {
+  /** What `record` gave before the delete. */
+  readonly rating: WholeRating
+}
+/** A rating with its history. */
+export type WholeRating = {
+  /** Oldest first, and the current one last. */
+  readonly revisions: ReadonlyArray<Revision>
+  /** A number in this database, never given to another rating. */
+  readonly id: number
+  readonly sessionId: string
+  readonly sessionCreatedAt: number
+  /** The session's working directory, if it has one. */
+  readonly workspace?: string
+  readonly messageId: string
+  /** Opaque, new on every change and never reused. Pass it as `ifVersion`. */
+  readonly version: string
+  /** Edits keep it. */
+  readonly createdAt: number
+  /** It never goes back, even if the clock does. */
+  readonly updatedAt: number
+  readonly rating: Rating
+  /** As typed, never trimmed. */
+  readonly note?: string
+  readonly category?: Category
+  /** `provider`, `model` and `turn` are absent on an imported rating until its log has been read. */
+  readonly provider?: string
+  readonly model?: string
+  readonly turn?: number
+}

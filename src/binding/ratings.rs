@@ -1,0 +1,95 @@
+use std::sync::Arc;
+
+use napi::Env;
+use napi_derive::napi;
+use serde::Deserialize;
+use tokio::sync::{Mutex, mpsc};
+
+use super::reply::{self, Reply};
+use crate::home::{Home, Ratings};
+use crate::model::wire::{self, json, request};
+use crate::review::Review;
+use crate::transfer::export::Chunk;
+use crate::{Fault, Result};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ShowRequest {
+    id: i64,
+}
+
+fn read(review: Review, method: &str, text: &str) -> Result<String> {
+    Ok(match method {
+        "list" => json(&review.page(&request(text)?)?),
+        "show" => reply::outcome(review.show(request::<ShowRequest>(text)?.id)?),
+        "record" => reply::outcome(review.record(&request(text)?)?),
+        "exchanges" => json(&review.exchanges(&request(text)?)?),
+        "stats" => json(&review.stats(&request(text)?)?),
+        "changes" => json(&review.changes(wire::parse(text).map_err(Fault::Invalid)?)?),
+        _ => unreachable!("JavaScript has no method {method}"),
+    })
+}
+
+/// Requests and replies are JSON text. `now` is `Date.now()`.
+#[napi]
+pub struct NativeRatings(pub(super) Ratings);
+
+#[napi]
+impl NativeRatings {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(json: String) -> napi::Result<Self> {
+        request(&json).and_then(|home: Home| home.open()).map(Self).map_err(reply::throw)
+    }
+
+    #[napi(ts_return_type = "Promise<string>")]
+    pub fn call<'env>(&self, env: &'env Env, method: String, json: String, now: i64) -> Reply<'env> {
+        let editor = &self.0.editor;
+        match &*method {
+            "delete" => {
+                reply::spawn(env, request(&json).map(|request| editor.remove(request, now)), reply::absent)
+            }
+            "undelete" => {
+                reply::spawn(env, request(&json).map(|request| editor.undelete(request)), reply::outcome)
+            }
+            "close" => reply::when_done(env, editor.close(async {})),
+            _ => reply::spawn(
+                env,
+                Ok(self.0.run(move |ratings| read(ratings.review(), &method, &json))),
+                |json| json,
+            ),
+        }
+    }
+
+    #[napi]
+    pub fn export(&self, json: String) -> napi::Result<NativeExport> {
+        let (chunks, export) = self.0.export_stream(request(&json).map_err(reply::throw)?);
+        napi::bindgen_prelude::spawn(export);
+        Ok(NativeExport { chunks: Some(Arc::new(Mutex::new(chunks))) })
+    }
+}
+
+/// An export in progress.
+#[napi]
+pub struct NativeExport {
+    chunks: Option<Arc<Mutex<mpsc::Receiver<Result<Chunk>>>>>,
+}
+
+#[napi]
+impl NativeExport {
+    /// A reply with the next chunk, or with `null` after the last, and the chunk's text.
+    #[napi(ts_return_type = "Promise<[string, string]>")]
+    pub fn next<'env>(&self, env: &'env Env) -> Reply<'env, (String, String)> {
+        let chunks = self.chunks.clone().ok_or(Fault::Closed);
+        env.spawn_future(async move {
+            let chunk = async { chunks?.lock().await.recv().await.transpose() }.await;
+            let json = reply::settle(chunk.as_ref().map(wire::json).map_err(Clone::clone))?;
+            Ok((json, chunk.ok().flatten().map(|chunk| chunk.text).unwrap_or_default()))
+        })
+    }
+
+    /// Stops the export, and so frees its snapshot, without waiting for garbage collection.
+    #[napi]
+    pub fn cancel(&mut self) {
+        self.chunks = None;
+    }
+}

@@ -1,0 +1,77 @@
+//! The open ratings of a home or of a host's service. It lends each part what that needs.
+
+use std::sync::Arc;
+
+use tokio::sync::mpsc;
+
+use crate::host::Logs;
+use crate::rating::{Editor, Service};
+use crate::review::Review;
+use crate::transfer::export::{Chunk, ExportRequest, Format, Output, Source, files};
+use crate::{Fault, Result, dataset};
+
+#[derive(Clone)]
+pub struct Ratings {
+    pub editor: Arc<Editor>,
+    pub logs: Logs,
+}
+
+impl Ratings {
+    pub fn of(service: &Service) -> Self {
+        Self { editor: service.editor.clone(), logs: service.logs.clone() }
+    }
+
+    pub fn review(&self) -> Review<'_> {
+        Review::new(self.editor.store(), &self.logs)
+    }
+
+    /// Admits a read at once, and runs it on a thread that may block.
+    pub fn run<T, F>(&self, read: F) -> impl Future<Output = Result<T>> + use<T, F>
+    where
+        F: FnOnce(&Self) -> Result<T> + Send + 'static,
+        T: Send + 'static,
+    {
+        let (this, admitted) = (self.clone(), self.editor.queue().admit());
+        async move {
+            let task = tokio::task::spawn_blocking(move || admitted.and_then(|_admitted| read(&this)));
+            task.await.unwrap_or_else(|failed| Err(Fault::io("a query")(failed.into())))
+        }
+    }
+
+    /// Blocks until `sink` has taken the whole file, or has failed.
+    pub fn export(&self, request: &ExportRequest, sink: &mut dyn FnMut(Chunk) -> Result<()>) -> Result<()> {
+        let (selection, snapshot) = (request.filter.selection()?, self.editor.store().snapshot()?);
+        let source = Source { logs: &self.logs, snapshot, selection };
+        let mut output = Output::new(source.snapshot.count(&source.selection)?, sink);
+        match request.format {
+            Format::Jsonl => files::jsonl(&source, &mut output),
+            Format::Csv => files::csv(&source, &mut output),
+            Format::Stock => files::stock(&source, &mut output),
+            Format::Kto | Format::Sft | Format::Dpo => dataset::write(&source, request, &mut output),
+        }?;
+        drop(source);
+        output.finish()
+    }
+
+    /// An export that runs one chunk ahead of its reader, and stops when the reader goes or the ratings
+    /// are closed. The future must be spawned.
+    pub fn export_stream(
+        &self,
+        request: ExportRequest,
+    ) -> (mpsc::Receiver<Result<Chunk>>, impl Future<Output = ()> + use<>) {
+        let (sender, receiver) = mpsc::channel(1);
+        let chunks = sender.clone();
+        let export = self.run(move |this| {
+            let (runtime, closing) = (tokio::runtime::Handle::current(), this.editor.queue().closing());
+            this.export(&request, &mut |chunk| {
+                let sent = runtime.block_on(closing.run_until_cancelled(chunks.send(Ok(chunk))));
+                sent.and_then(Result::ok).ok_or(Fault::Closed)
+            })
+        });
+        (receiver, async move {
+            if let Err(fault) = export.await {
+                let _ = sender.send(Err(fault)).await;
+            }
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! A filter as users write it, in JSON or as flags.
+
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime};
+use jiff::tz::TimeZone;
+use serde::Deserialize;
+use ts_rs::TS;
+
+use super::{Category, Fault, Id, Millis, Rating, Result, Text};
+
+const MAX_SEARCH_BYTES: usize = 16 << 10;
+
+/// Narrows a query. A rating must meet every condition given.
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[ts(optional_fields = nullable)]
+pub struct Filter {
+    pub rating: Option<Rating>,
+    pub category: Option<Category>,
+    pub model: Option<Text>,
+    pub provider: Option<Text>,
+    /// The session's working directory, exactly.
+    pub workspace: Option<Id>,
+    /// A session id.
+    pub session: Option<Id>,
+    /// `true` keeps only ratings with a note.
+    #[ts(as = "Option<_>")]
+    pub has_note: bool,
+    /// First rated on or after this date (`2027-01-31`), local time or RFC 3339 instant.
+    pub since: Option<String>,
+    /// First rated on or before it. A bare date includes the whole day.
+    pub until: Option<String>,
+    /// Literal text that the note contains, in any case.
+    pub search: Option<Text>,
+    /// The IANA zone in which days are counted. By default the system's.
+    pub time_zone: Option<String>,
+}
+
+/// A filter that has been checked, with its period worked out. Both ends are included.
+#[derive(Debug, Default)]
+pub struct Selection {
+    pub filter: Filter,
+    pub since: Option<Millis>,
+    pub until: Option<Millis>,
+}
+
+impl Filter {
+    pub fn zone(&self) -> Result<TimeZone> {
+        let Some(name) = &self.time_zone else { return Ok(TimeZone::system()) };
+        TimeZone::get(name).map_err(|_| Fault::Invalid(format!("timeZone: {name:?} is not a known zone")))
+    }
+
+    pub fn selection(&self) -> Result<Selection> {
+        let search = self.search.clone().filter(|search| !search.is_empty());
+        if search.as_ref().is_some_and(|search| search.len() > MAX_SEARCH_BYTES) {
+            return Err(Fault::Invalid(format!("search: longer than {MAX_SEARCH_BYTES} bytes")));
+        }
+        let period =
+            |field, text: &Option<String>| text.as_deref().map(|text| self.period(field, text)).transpose();
+        let since = period("since", &self.since)?.map(|(first, _)| first);
+        let until = period("until", &self.until)?.map(|(_, last)| last);
+        Ok(Selection { filter: Self { search, ..self.clone() }, since, until })
+    }
+
+    /// The first and the last millisecond that `text` names.
+    fn period(&self, field: &str, text: &str) -> Result<(Millis, Millis)> {
+        let zone = self.zone()?;
+        let period = || -> Result<_, jiff::Error> {
+            let instant = match text.parse::<Timestamp>() {
+                Ok(instant) => instant,
+                Err(_) if text.contains([':', 'T', 't', ' ']) => {
+                    zone.to_timestamp(text.parse::<DateTime>()?)?
+                }
+                Err(_) => {
+                    let date: Date = text.parse()?;
+                    // The calendar's first and last days lie partly outside what an instant can be.
+                    let beyond = if date.year() > 0 { Millis::MAX } else { Millis::MIN };
+                    return Ok(days(date, 1, &zone).map_or((beyond, beyond), |day| (day.start, day.end - 1)));
+                }
+            };
+            Ok((instant.as_millisecond(), instant.as_millisecond() + precision(text) - 1))
+        };
+        period().map_err(|_| {
+            Fault::Invalid(format!(
+                "{field}: {text:?} is not a date like 2027-01-31 or a time like 2027-01-31T09:30"
+            ))
+        })
+    }
+}
+
+/// The length of the last unit that a time gives: `09:30` lasts a minute.
+fn precision(time: &str) -> Millis {
+    let clock = time.split(['T', 't', ' ']).nth(1).unwrap_or_default();
+    let clock = clock.split(['Z', 'z', '+', '-', '[']).next().unwrap_or_default();
+    match clock.bytes().filter(u8::is_ascii_digit).count() {
+        2 => 3_600_000,
+        4 => 60_000,
+        6 => 1000,
+        _ => 1,
+    }
+}
+
+/// The milliseconds of `count` whole local days, however long the clock makes them.
+pub fn days(first: Date, count: i32, zone: &TimeZone) -> Result<std::ops::Range<Millis>, jiff::Error> {
+    let start =
+        |date: Date| date.to_zoned_datetime(zone.clone()).map(|start| start.timestamp().as_millisecond());
+    Ok(start(first)?..start(first.checked_add(jiff::Span::new().days(count))?)?)
+}

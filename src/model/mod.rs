@@ -1,0 +1,12 @@
+//! The vocabulary. A type that derives `TS` is also JavaScript's, with its doc comments.
+
+mod fault;
+mod filter;
+mod rating;
+mod text;
+pub mod wire;
+
+pub use self::{fault::*, filter::*, rating::*, text::*};
+
+/// Told how much of how much is done.
+pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);
