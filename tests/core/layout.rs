@@ -21,8 +21,8 @@ fn a_folder_imports_only_those_above_it() {
 
     for (place, folder) in FOLDERS.iter().enumerate() {
         let below =
-            FOLDERS[place + 1..].iter().map(|below| format!(r"crate::(\{{[^;]*?[ {{]|\{{)?{below}\b"));
-        let libraries = [("cli", r"\bclap::"), ("binding", r"\bnapi::")];
+            FOLDERS[place + 1..].iter().map(|below| format!(r"crate::(\{{[^;]*?[ {{]|\{{)?{below}(?-u:\b)"));
+        let libraries = [("cli", "clap::"), ("binding", "napi::")];
         let others = libraries.iter().filter(|(owner, _)| owner != folder).map(|(_, path)| path.to_string());
         let forbidden = Regex::new(&below.chain(others).collect::<Vec<_>>().join("|")).unwrap();
         for file in sources(&src.join(folder)) {
