@@ -1,12 +1,19 @@
-/** The host's web app in headless Chromium. */
+/** The host's web app in a headless browser. */
 import { chromium as playwright } from 'playwright-core'
 import { addWorkspace, observeTurn } from './conversation.mjs'
-import { chromium } from './tools.mjs'
+import { chromium, firefox } from './tools.mjs'
 
 const isOutside = ({ hostname }) => hostname !== '127.0.0.1'
 
 export async function launchBrowser() {
   return playwright.launch({ executablePath: await chromium(), args: ['--disable-gpu', '--disable-quic'] })
+}
+
+/** @returns {Promise<import('puppeteer-core').Browser>} */
+export async function launchFirefox() {
+  const { launch } = await import('puppeteer-core')
+  const defaultViewport = { width: 1280, height: 800 }
+  return launch({ browser: 'firefox', executablePath: await firefox(), defaultViewport })
 }
 
 /**

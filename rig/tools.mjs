@@ -39,21 +39,34 @@ export async function strace() {
   return (await onPath('strace')) ?? fromCondaForge('strace', 'strace', 'Put strace on PATH')
 }
 
-/** The path of Chromium: `CHROMIUM_PATH`, else the one on PATH, else Debian's when we may install it. */
-export async function chromium() {
-  if (process.env.CHROMIUM_PATH) return process.env.CHROMIUM_PATH
-  const names = ['google-chrome', 'chromium', 'chromium-browser']
-  const found = (await Promise.all(names.map(onPath))).find(Boolean)
+/** The first of `names` that is on PATH, else Debian's package `name` when we may install it. */
+async function browser(name, names, remedy) {
+  const found = (await Promise.all([...names, name].map(onPath))).find(Boolean)
   if (found) return found
   if (process.getuid?.() !== 0 || !(await onPath('apt-get'))) {
-    throw new Error('The browser tests need Chromium or Chrome: put one on PATH, or set CHROMIUM_PATH.')
+    throw new Error(`The browser tests need ${remedy}.`)
   }
   // apt installs outside the cache, so a marker there could outlive the program. apt has its own lock.
-  console.error('Installing Chromium with apt')
+  console.error(`Installing ${name} with apt`)
   const apt = execa({ env: { DEBIAN_FRONTEND: 'noninteractive' } })
   await apt`apt-get update`
-  await apt`apt-get -o DPkg::Lock::Timeout=600 install -y --no-install-recommends chromium`
-  return which('chromium')
+  await apt`apt-get -o DPkg::Lock::Timeout=600 install -y --no-install-recommends ${name}`
+  return which(name)
+}
+
+/** The path of Chromium or Chrome. */
+export async function chromium() {
+  const remedy = 'Chromium or Chrome: put one on PATH, or set CHROMIUM_PATH'
+  return (
+    process.env.CHROMIUM_PATH ||
+    browser('chromium', ['google-chrome', 'chromium', 'chromium-browser'], remedy)
+  )
+}
+
+/** The path of Firefox. */
+export async function firefox() {
+  const remedy = 'Firefox: put it on PATH, or set FIREFOX_PATH'
+  return process.env.FIREFOX_PATH || browser('firefox-esr', ['firefox'], remedy)
 }
 
 /** This process's environment without any dsh settings, and with the host's Node and pnpm first on PATH. */

@@ -1,7 +1,7 @@
 /** What the browser tests share: one host and browser for a whole suite, and ways to find our elements. */
 import axe from 'axe-core'
 import { afterAll, beforeAll, expect, onTestFailed, onTestFinished } from 'vitest'
-import { seedConversation } from '../../rig/seed.mjs'
+import { seedConversation, seedRatings } from '../../rig/seed.mjs'
 import { Host, launchBrowser, openApp, unwrap } from '../support/hosts.mjs'
 
 /** Boots a host for the enclosing `describe`. */
@@ -39,7 +39,32 @@ export function appForSuite(generation) {
         const ifVersion = (await stored()).find((item) => item.messageId === messageId)?.version ?? null
         return unwrap(await app.host.feedback.put({ sessionId, messageId, ifVersion, ...opinion }))
       }
-      return { title, sessionId, targets, stored, rate }
+
+      async function unrate(turn) {
+        const { messageId } = targets[turn - 1]
+        const { version } = (await stored()).find((item) => item.messageId === messageId)
+        unwrap(await app.host.feedback.delete({ sessionId, messageId, ifVersion: version }))
+      }
+      return { title, sessionId, targets, stored, rate, unrate }
+    },
+
+    /** A page that shows a conversation of one answer, rated with `opinion`. */
+    async openRated(opinion, options) {
+      const conversation = await app.conversation()
+      await conversation.rate(1, opinion)
+      const page = await app.open(options)
+      await openConversation(page, conversation)
+      await page.locator('.lf-thumb[aria-pressed=true]').waitFor()
+      return { page, actions: actionsOf(page), ...conversation }
+    },
+
+    /** A conversation whose answers are all rated good, the last turn's last. */
+    async ratedConversation(length, content) {
+      const conversation = await app.conversation(length, content)
+      const now = Date.now()
+      const rated = (target) => ({ ...target, rating: 'positive', createdAt: now - 1000 + target.turn })
+      await seedRatings(app.host, conversation.targets.map(rated))
+      return conversation
     },
   }
 
@@ -66,13 +91,49 @@ export const chosenThumb = (scope) =>
 
 export async function openConversation(page, { title }) {
   await page.getByRole('treeitem').getByText(title).click()
-  await page.getByRole('tab', { name: 'Chat' }).waitFor()
+  await page.getByRole('tab', { name: /^(Chat|对话)$/ }).waitFor()
 }
 
 /** Opens the Ratings page from the sidebar. */
 export async function openRatings(page) {
   await button(page, 'Ratings').click()
   return page.getByRole('region', { name: 'Ratings' })
+}
+
+/** Opens the page, narrowed to one conversation. */
+export async function openRatingsOf({ title }, page) {
+  const ratings = await openRatings(page)
+  await button(ratings, 'More filters').click()
+  await choose(ratings, 'Session', title)
+  await ratings.locator('.lf-rows[aria-busy=false]').waitFor()
+  return ratings
+}
+
+/** Opens the Ratings tab of the conversation that is showing. */
+export async function openRatingsTab(page) {
+  await page.getByRole('tab', { name: 'Ratings' }).click()
+  return page.getByRole('region', { name: 'Ratings' })
+}
+
+export const rowsOf = (ratings) => ratings.locator('.lf-rows > li')
+export const questionsOf = (ratings) => () => rowsOf(ratings).locator('.lf-question').allInnerTexts()
+export const searchField = (ratings) => ratings.getByRole('searchbox')
+export const choose = (ratings, name, label) =>
+  ratings.getByRole('combobox', { name, exact: true }).selectOption({ label })
+
+/** For `expect.poll`: the name of the element that has the focus. */
+export const focusOf = (page) => () =>
+  page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent)
+
+export async function typeNote(scope, note) {
+  await button(scope, /^(Add a note|Edit note)/).click()
+  await noteField(scope).fill(note)
+}
+
+/** Fails the page's calls of one Remote method as a broken network would, until the result is called. */
+export async function failCalls(page, method) {
+  await page.route(`**/api/${method}`, (route) => route.abort())
+  return () => page.unroute(`**/api/${method}`)
 }
 
 /** A headless page never loses the focus, so its return has to be staged. */

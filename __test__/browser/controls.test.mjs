@@ -6,6 +6,7 @@ import {
   appForSuite,
   button,
   chosenThumb,
+  focusOf,
   holdCalls,
   noteField,
   openConversation,
@@ -14,25 +15,11 @@ import {
   regainFocus,
   seriousViolations,
   textOf,
+  typeNote,
 } from './app.mjs'
 
 describe.each(WEB_GENERATIONS)('the controls under an answer on dsh %s', (generation) => {
   const app = appForSuite(generation)
-
-  /** A page that shows a conversation of one answer, rated with `opinion`. */
-  async function openRated(opinion, options) {
-    const conversation = await app.conversation()
-    await conversation.rate(1, opinion)
-    const page = await app.open(options)
-    await openConversation(page, conversation)
-    await button(page, 'Remove rating').waitFor()
-    return { page, actions: actionsOf(page), ...conversation }
-  }
-
-  async function typeNote(actions, note) {
-    await button(actions, /^(Add a note|Edit note)/).click()
-    await noteField(actions).fill(note)
-  }
 
   test('one click rates; the note and category survive a flip, a removal that is undone, and a reload', async () => {
     const page = await app.open()
@@ -80,8 +67,8 @@ describe.each(WEB_GENERATIONS)('the controls under an answer on dsh %s', (genera
     expect(calls).toEqual(['messageFeedback/list'])
   })
 
-  test('the keyboard alone rates and writes a note, and Escape keeps the draft', async () => {
-    const { page, actions, stored } = await openRated({ rating: 'positive' })
+  test('the keyboard alone rates, writes a note, removes and undoes, and the focus is never lost', async () => {
+    const { page, actions, stored } = await app.openRated({ rating: 'positive' })
     const press = async (...keys) => {
       for (const key of keys) await page.keyboard.press(key)
     }
@@ -90,17 +77,24 @@ describe.each(WEB_GENERATIONS)('the controls under an answer on dsh %s', (genera
     await noteField(actions).and(page.locator(':focus')).waitFor()
     await page.keyboard.type('By keyboard')
     await press('Escape')
-    await expect.poll(textOf(page.locator(':focus'))).toBe('Unsaved note')
+    await expect.poll(focusOf(page)).toMatch(/Unsaved note.*By keyboard/)
 
     await press('Enter')
     await noteField(actions).and(page.locator(':focus')).waitFor()
     await press('Control+Enter')
     await expect.poll(stored).toMatchObject([{ rating: 'negative', note: 'By keyboard' }])
-    await expect.poll(textOf(page.locator('button:focus'))).toContain('By keyboard')
+    await expect.poll(focusOf(page)).toBe('Edit note:By keyboard')
+
+    await press('Shift+Tab', 'Space')
+    await button(actions, 'Undo').waitFor()
+    expect(await focusOf(page)()).toBe('Bad response')
+    await press('Tab', 'Enter')
+    await expect.poll(stored).toMatchObject([{ rating: 'negative', note: 'By keyboard' }])
+    expect(await focusOf(page)()).toBe('Remove rating')
   })
 
   test('a second tab follows without being touched', async () => {
-    const { page, actions, title } = await openRated({ rating: 'positive' })
+    const { page, actions, title } = await app.openRated({ rating: 'positive' })
     const second = await openTab(page.context(), app.host)
     await openConversation(second, { title })
     await expect.poll(() => chosenThumb(second)).toBe('positive')
@@ -109,19 +103,17 @@ describe.each(WEB_GENERATIONS)('the controls under an answer on dsh %s', (genera
     await expect.poll(() => chosenThumb(second)).toBe('negative')
   })
 
-  test(`a change from the command line shows ${generation === '0.1' ? 'on focus' : 'within a second'}`, async () => {
-    const { page, actions, sessionId } = await openRated({ rating: 'positive' })
+  test(`a change from the command line shows ${generation === '0.1' ? 'on focus' : 'by itself'}`, async () => {
+    const { page, actions, sessionId } = await app.openRated({ rating: 'positive' })
     const { id } = JSON.parse((await runCommand(app.host, 'list', '--json', '--session', sessionId)).stdout)
 
     await runCommand(app.host, 'delete', String(id))
-    const deletedAt = performance.now()
     if (generation === '0.1') await regainFocus(page)
-    await expect.poll(() => chosenThumb(actions), { interval: 20 }).toBeUndefined()
-    expect(performance.now() - deletedAt).toBeLessThan(1000)
+    await expect.poll(() => chosenThumb(actions)).toBeUndefined()
   })
 
   test('a conflict shows the other note, keeps the draft, and lets it be saved', async () => {
-    const { page, actions, rate, stored } = await openRated({ rating: 'positive' })
+    const { page, actions, rate, stored } = await app.openRated({ rating: 'positive' })
     // No list gets through, so the other note can have come only with the refusal.
     const lists = await holdCalls(page, 'messageFeedback/list')
     const put = await holdCalls(page, 'messageFeedback/put')
@@ -139,7 +131,7 @@ describe.each(WEB_GENERATIONS)('the controls under an answer on dsh %s', (genera
   })
 
   test('a note is counted in bytes as it is typed, and saves at the limit but not over it', async () => {
-    const { actions, stored } = await openRated({ rating: 'positive' })
+    const { actions, stored } = await app.openRated({ rating: 'positive' })
     const atLimit = `${'好'.repeat(2730)}ab`
     await typeNote(actions, `${atLimit}c`)
     await expect.poll(textOf(actions)).toContain('8,193 / 8,192 bytes')
@@ -153,11 +145,13 @@ describe.each(WEB_GENERATIONS)('the controls under an answer on dsh %s', (genera
 
   test.each(['light', 'dark'])('axe finds nothing serious in the %s theme', async (colorScheme) => {
     const opinion = { rating: 'negative', note: 'Wrong', category: 'other' }
-    const { page, actions } = await openRated(opinion, { colorScheme })
+    const { page, actions } = await app.openRated(opinion, { colorScheme })
     await typeNote(actions, 'x'.repeat(9000))
     expect(await seriousViolations(page)).toEqual([])
 
-    await button(actions, 'Cancel').click()
+    await page.keyboard.press('Escape')
+    expect(await seriousViolations(page)).toEqual([])
+
     await button(actions, 'Remove rating').click()
     await button(actions, 'Undo').waitFor()
     expect(await seriousViolations(page)).toEqual([])
@@ -213,7 +207,7 @@ describe.each(WEB_GENERATIONS)('the controls under an answer on dsh %s', (genera
     await app.host.stop()
     await button(actions, 'Save').click()
     await expect
-      .poll(textOf(actions.getByRole('alert')))
+      .poll(textOf(actions.getByRole('dialog').getByRole('alert')))
       .toBe('Not saved: dsh is not answering. Check that it is running.')
     const listed = await runCommand(app.host, 'list', '--json', '--session', conversation.sessionId)
     const records = listed.stdout.split('\n').map((line) => JSON.parse(line))

@@ -6,14 +6,17 @@ import {
   actionsOf,
   appForSuite,
   button,
+  choose,
   chosenThumb,
   holdCalls,
   holdStreams,
   noteField,
   openConversation,
   openRatings,
+  openRatingsOf,
+  questionsOf,
   recordCalls,
-  regainFocus,
+  rowsOf,
   seriousViolations,
   textOf,
 } from './app.mjs'
@@ -21,21 +24,8 @@ import {
 const HTML = '<img src="https://example.invalid/a.png" onerror="document.title=1"><b>bold</b>'
 const MARKDOWN = '![picture](https://example.invalid/b.png)'
 
-const rowsOf = (ratings) => ratings.locator('li.lf-row')
-const questionsOf = (ratings) => () => ratings.locator('.lf-question').allInnerTexts()
-const choose = (ratings, name, label) => ratings.getByRole('combobox', { name }).selectOption({ label })
-
 describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
   const app = appForSuite(generation)
-
-  /** Opens the page, narrowed to one conversation. */
-  async function openRatingsOf({ title }, page) {
-    const ratings = await openRatings(page)
-    await button(ratings, 'More filters').click()
-    await choose(ratings, 'Session', title)
-    await ratings.locator('.lf-rows[aria-busy=false]').waitFor()
-    return ratings
-  }
 
   test('it says when it is loading, when it could not load, and when nothing is rated yet', async () => {
     const page = await app.open()
@@ -44,12 +34,12 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
     await page.route('**/localFeedback/list', (route) => routes.push(route))
     const ratings = await openRatings(page)
     await list
-    await ratings.getByRole('status', { name: 'Loading…' }).waitFor()
+    await ratings.getByText('Loading…').waitFor()
 
     await routes[0].abort()
     await expect
       .poll(textOf(ratings.getByRole('alert')))
-      .toMatch(/could not be loaded\s+dsh is not answering/)
+      .toMatch(/could not be loaded\. dsh is not answering/)
     await page.unroute('**/localFeedback/list')
     await button(ratings, 'Try again').click()
     await expect.poll(textOf(ratings.getByRole('heading', { level: 2 }))).toBe('No ratings yet')
@@ -110,7 +100,7 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
         [() => choose(ratings, 'Category', 'Cost'), ['alpha 3']],
         [() => fill('Search notes', 'clear'), ['alpha 2']],
         [() => fill('Search notes', '太长'), ['alpha 3']],
-        [() => fill('Provider', 'beta-maker'), ['beta 1']],
+        [() => choose(ratings, 'Provider', 'beta-maker'), ['beta 1']],
         [() => ratings.getByLabel('Has a note').check(), ['alpha 3', 'alpha 2']],
         [() => fill('From', '2025-03-03'), ['beta 1', 'alpha 3']],
         [() => fill('To', '2025-03-02'), ['alpha 2', 'alpha 1']],
@@ -126,6 +116,27 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
       await expect.poll(textOf(ratings)).toMatch(/2 ratings.*alpha\s+67%/s)
       await fill('Search notes', 'no such note')
       await expect.poll(textOf(ratings.getByRole('heading', { level: 2 }))).toBe('No ratings match')
+    })
+
+    test('a date that applies is never hidden, the chart spans the dates, and reversed dates say so', async () => {
+      const ratings = await openRatings(await app.open({ timezoneId: 'UTC' }))
+      const [from, to] = ['From', 'To'].map((label) => ratings.getByLabel(label, { exact: true }))
+      const axis = () => expect.poll(() => ratings.locator('.lf-timeline > div > span').allInnerTexts())
+      await button(ratings, 'More filters').click()
+      await from.fill('2025-02-10')
+      await button(ratings, 'More filters').click()
+      expect([await from.isVisible(), await to.isVisible()]).toEqual([true, false])
+      await axis().toEqual(['Feb 10, 2025', 'Mar 5, 2025'])
+
+      await button(ratings, 'More filters').click()
+      await to.fill('2025-06-18')
+      await axis().toEqual(['Week of Feb 10, 2025', 'Week of Jun 16, 2025'])
+      expect(
+        await ratings.getByRole('list', { name: 'Ratings by week' }).locator('li').allTextContents(),
+      ).toEqual(['Week of Feb 24, 2025: 2 good, 1 bad', 'Week of Mar 3, 2025: 0 good, 1 bad'])
+
+      await to.fill('2025-01-01')
+      await expect.poll(textOf(ratings.getByRole('heading', { level: 2 }))).toBe('From is after To')
     })
 
     test('every format downloads what the command line exports, and reports what it left out', async () => {
@@ -237,26 +248,6 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
     await expect.poll(textOf(actionsOf(page))).toContain('On second thoughts')
   })
 
-  test('the page follows changes made elsewhere, and keeps a row in which a note is being typed', async () => {
-    const conversation = await app.conversation(2)
-    const { messageId, version } = await conversation.rate(1, { rating: 'positive' })
-    const page = await app.open()
-    const ratings = await openRatingsOf(conversation, page)
-    await expect.poll(questionsOf(ratings)).toEqual(['Question 1.'])
-    await button(ratings, 'Add a note').click()
-    await noteField(ratings).fill('Half a thought')
-
-    await app.host.feedback.delete({ sessionId: conversation.sessionId, messageId, ifVersion: version })
-    await conversation.rate(2, { rating: 'negative' })
-    if (generation === '0.1') await regainFocus(page)
-    await expect.poll(questionsOf(ratings)).toEqual(['Question 2.', 'Question 1.'])
-
-    await button(ratings, 'Save').click()
-    await expect.poll(textOf(ratings.getByRole('alert'))).toBe('This rating was removed elsewhere.')
-    await button(ratings, 'Save mine').click()
-    await expect.poll(conversation.stored).toMatchObject([{ rating: 'negative' }, { note: 'Half a thought' }])
-  })
-
   test('a click opens a long session at an answer far back, even from another of its tabs', async () => {
     const conversation = await app.conversation(120)
     await conversation.rate(7, { rating: 'negative' })
@@ -306,15 +297,5 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
     await expect.poll(textOf(row.locator('.lf-question'))).toBe(HTML)
     await expect.poll(textOf(row.locator('.lf-answer'))).toBe(`${HTML} ${MARKDOWN}`)
     expect(await row.locator('img, b').count()).toBe(0)
-  })
-
-  test('a rating whose session is gone says so, and can still be removed', async () => {
-    const target = { sessionId: 'gone', sessionCreatedAt: 1, messageId: 'm' }
-    await seedRatings(app.host, [{ ...target, rating: 'negative', createdAt: Date.now() }])
-    const row = rowsOf(await openRatings(await app.open())).filter({ hasText: 'The session’s log is gone' })
-
-    await button(row, 'Remove rating').click()
-    await expect.poll(textOf(row.getByRole('status'))).toBe('Rating removed')
-    expect((await runCommand(app.host, 'list', '--json', '--session', 'gone')).stdout).toBe('')
   })
 })

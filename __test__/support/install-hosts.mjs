@@ -1,6 +1,6 @@
-import { chromium, GENERATIONS, installRelease } from '../../rig/index.mjs'
+import { chromium, firefox, GENERATIONS, installRelease } from '../../rig/index.mjs'
 
 /** Downloads everything before the first test, whose time limit would otherwise have to cover it. */
 export async function setup() {
-  await Promise.all([chromium(), ...GENERATIONS.map(installRelease)])
+  await Promise.all([chromium().then(firefox), ...GENERATIONS.map(installRelease)])
 }

@@ -10,7 +10,6 @@ const PATHS = {
   download: 'M8 2.25v8m-3.25-3L8 10.5l3.25-3.25M2.5 11v2.75h11V11',
   close: 'm3.5 3.5 9 9m0-9-9 9',
   chevron: 'm4.5 6.25 3.5 3.5 3.5-3.5',
-  warning: 'M14.25 8a6.25 6.25 0 1 1-12.5 0 6.25 6.25 0 0 1 12.5 0ZM8 4.75v4M8 11v.1',
 }
 
 export type IconName = keyof typeof PATHS

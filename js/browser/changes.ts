@@ -1,8 +1,8 @@
 /** Tells this tab which sessions' ratings may have changed. It never polls. */
-import type { Changes } from '../api/types'
 import type { HostContext } from './host'
 import type { Dispose } from './model/store'
 import type { Streams } from './streams'
+import type { Changes } from './wire'
 
 /** `null` means that anything may have changed. */
 type Listener = (sessionIds: Changes['sessionIds']) => void
@@ -48,12 +48,10 @@ export class ChangeFeed {
     return () => this.#listeners.delete(listener)
   }
 
-  tellOtherTabs(sessionId: string): void {
-    if (!this.#lifetime.signal.aborted) this.#tabs.postMessage(sessionId)
-  }
-
-  tellAllTabs(sessionId: string): void {
-    this.tellOtherTabs(sessionId)
+  /** Tells this tab and the browser's others of a change made here. */
+  announce(sessionId: string): void {
+    if (this.#lifetime.signal.aborted) return
+    this.#tabs.postMessage(sessionId)
     this.#emit([sessionId])
   }
 

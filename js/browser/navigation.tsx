@@ -1,7 +1,8 @@
 /** Opens a session at one answer. The app has no call for that, so the answer is found in the document. */
-import type { RatingRecord } from '../api/types'
 import type { HostContext } from './host'
-import type { Services } from './services'
+import { Store } from './model/store'
+import { useServices, useStore, type Services } from './services'
+import type { RatingRecord } from './wire'
 
 /** How long the conversation may make no progress before we give up. */
 const PATIENCE_MS = 15_000
@@ -16,6 +17,14 @@ export function AnswerAnchor({ sessionId, messageId }: { sessionId: string; mess
   return <span hidden data-lf-session={sessionId} data-lf-message={messageId} />
 }
 
+const NO_ARCHIVE = new Store({ archivedSessionIds: [] as readonly string[] })
+
+/** The app will not show an archived session, and says nothing when it is asked to. */
+export function useIsArchived(sessionId: string): boolean {
+  const workspaces = useServices().ctx.get('workspaces') as { list: typeof NO_ARCHIVE } | undefined
+  return useStore(workspaces?.list ?? NO_ARCHIVE).archivedSessionIds.includes(sessionId)
+}
+
 /** Throws, and stays where it is, if the app does not know the session. */
 export function openSession(ctx: HostContext, sessionId: string): void {
   const workspace = ctx.get('uiWorkspace') as { openSession?(id: string): void } | undefined
@@ -27,6 +36,10 @@ export function openSession(ctx: HostContext, sessionId: string): void {
 export async function revealAnswer({ ctx, t }: Services, record: RatingRecord, seq?: number): Promise<void> {
   jump?.abort()
   const { signal } = (jump = new AbortController())
+  // Whoever clicks or scrolls meanwhile has taken over. A double click is still the click that began this.
+  const giveWay = (event: UIEvent) => event.isTrusted && event.detail < 2 && jump?.abort()
+  for (const type of ['click', 'wheel'] as const)
+    document.addEventListener(type, giveWay, { capture: true, signal })
   let deadline = Date.now() + PATIENCE_MS
   let anchorCount = 0
   let checksInView = 0

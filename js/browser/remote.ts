@@ -1,20 +1,12 @@
 /** Typed calls to our two Remotes. A refusal is a value, and any fault rejects. */
-import type { LocalFeedbackRemote } from '../plugin/remote-api'
-import type {
-  DeleteRequest,
-  DeleteResult,
-  ListRequest,
-  ListResult,
-  PutRequest,
-  PutResult,
-} from '../api/types'
 import type { HostContext } from './host'
+import { HostError } from './model/failure'
 import type { Streams } from './streams'
+import type { ListRequest, ListResult, LocalFeedbackRemote, PutRequest, PutResult } from './wire'
 
 export interface MessageFeedback {
   list(request: ListRequest): Promise<ListResult>
   put(request: PutRequest): Promise<PutResult>
-  delete(request: DeleteRequest): Promise<DeleteResult>
 }
 
 type Abortable<Remote> = {
@@ -28,18 +20,12 @@ export interface Remotes {
   readonly localFeedback: Abortable<Omit<LocalFeedbackRemote, keyof Streams>>
 }
 
-/** The request got no answer from the host. */
-export class Unreachable extends Error {}
-
 /** Uses the bare connection, because the typed client of dsh 0.1 strips `category`. */
 export function connect(rpc: HostContext['connection']['rpc']): Remotes {
   function namespace<Name extends keyof Remotes>(name: Name) {
     const method = (_: object, key: string) => async (request: object, signal?: AbortSignal) => {
-      const reply = await rpc.call('/api', `${name}/${key}`, { args: { request } }, signal).catch((error) => {
-        // `fetch` reports every network failure as a TypeError.
-        throw error instanceof TypeError ? new Unreachable(error.message, { cause: error }) : error
-      })
-      if (!reply.ok) throw new Error(reply.error.message)
+      const reply = await rpc.call('/api', `${name}/${key}`, { args: { request } }, signal)
+      if (!reply.ok) throw new HostError(reply.error.message)
       return reply.value
     }
     return new Proxy({}, { get: method }) as Remotes[Name]

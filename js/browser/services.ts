@@ -1,26 +1,31 @@
 /** What every component shares, and the hooks that reach it. */
 import { createContext, useCallback, useContext, useSyncExternalStore } from 'react'
-import type { Settings } from '../plugin/remote-api'
 import { ChangeFeed } from './changes'
 import type { HostContext } from './host'
-import { SessionController } from './model/controller'
+import { Answers } from './model/answers'
+import { Conversation } from './model/conversation'
+import type { ExportSource } from './model/exporter'
+import { once } from './model/once'
+import { pullExport } from './model/pull-export'
+import { Review } from './model/review'
 import { Store, type Observable } from './model/store'
-import { connect, type Remotes } from './remote'
-import { mountStreams, type Streams } from './streams'
+import { connect } from './remote'
+import { mountStreams } from './streams'
 import { en, type Translate } from './text/en'
 import { zh } from './text/zh'
+import type { Settings } from './wire'
 
 const LOCALE_NAMESPACE = 'local-feedback'
 
 export interface Services {
   readonly ctx: HostContext
-  readonly remotes: Remotes
-  readonly streams: Promise<Streams | undefined>
-  readonly changes: ChangeFeed
   /** `undefined` until the host has been asked. */
   readonly settings: Observable<Partial<Settings> | undefined>
   readonly t: Translate
-  controllerOf(sessionId: string): SessionController
+  readonly answers: Answers
+  conversationOf(sessionId: string): Conversation
+  /** Without a session, the Ratings page. */
+  reviewOf(sessionId: string | undefined): Review
 }
 
 export function createServices(ctx: HostContext): Services {
@@ -28,7 +33,9 @@ export function createServices(ctx: HostContext): Services {
   const remotes = connect(ctx.connection.rpc)
   const streams = mountStreams(ctx)
   const changes = new ChangeFeed(ctx, streams)
-  const controllers = new Map<string, SessionController>()
+  const answers = new Answers(remotes, (sessionId) => changes.announce(sessionId))
+  const conversations = new Map<string, Conversation>()
+  const reviews = new Map<string | undefined, Review>()
   const settings = new Store<Partial<Settings> | undefined>(undefined)
 
   // The controls work without the settings, since the host enforces the note limit too.
@@ -41,18 +48,24 @@ export function createServices(ctx: HostContext): Services {
 
   changes.subscribe((sessionIds) => {
     if (!sessionIds) void readSettings()
-    for (const id of sessionIds ?? controllers.keys()) controllers.get(id)?.invalidate()
+    const concerns = (id?: string) => !sessionIds || !id || sessionIds.includes(id)
+    for (const [id, conversation] of conversations) if (concerns(id)) conversation.refresh()
+    for (const { filter, listing } of reviews.values()) if (concerns(filter.session)) listing.refresh()
   })
 
-  function controllerOf(sessionId: string) {
-    const controller =
-      controllers.get(sessionId) ??
-      new SessionController(sessionId, remotes.messageFeedback, () => changes.tellOtherTabs(sessionId))
-    controllers.set(sessionId, controller)
-    return controller
+  const exports: ExportSource = async function* (request, signal) {
+    yield* (await streams)?.export(request, signal) ?? pullExport(remotes.localFeedback, request, signal)
   }
 
-  return { ctx, remotes, streams, changes, settings, controllerOf, t: ctx.locale.bind(LOCALE_NAMESPACE) }
+  return {
+    ctx,
+    settings,
+    t: ctx.locale.bind(LOCALE_NAMESPACE),
+    answers,
+    conversationOf: (id) =>
+      once(conversations, id, () => new Conversation(id, remotes.messageFeedback, answers)),
+    reviewOf: (id) => once(reviews, id, () => new Review(id, remotes, answers, exports)),
+  }
 }
 
 export const ServicesContext = createContext<Services | undefined>(undefined)

@@ -1,7 +1,7 @@
 /** The methods of `localFeedback` that stream over the app's WebSocket. */
 import { invocation, PACKAGE, STREAMS } from '../plugin/invocation'
-import type { LocalFeedbackRemote } from '../plugin/remote-api'
 import type { HostContext } from './host'
+import type { LocalFeedbackRemote } from './wire'
 
 export type Streams = Pick<LocalFeedbackRemote, (typeof STREAMS)[number]>
 

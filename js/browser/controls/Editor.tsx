@@ -1,38 +1,51 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useId, type KeyboardEvent, type SyntheticEvent } from 'react'
-import type { Item } from '../../api/types'
-import type { Answer, Opinion } from '../model/answer'
-import { onEscape, useBorrowedFocus } from '../Popover'
+import { belongsToIme, useInitialFocus } from '../keyboard'
+import type { Answer } from '../model/answer'
+import type { Details } from '../model/opinion'
 import { useServices, useStore } from '../services'
 import { CATEGORIES, useText } from '../text'
+import { Status } from './Status'
 
 const utf8 = new TextEncoder()
 
+interface Props {
+  answer: Answer
+  /** The draft, or what is stored until something is typed. */
+  written: Details
+  onClose(): void
+}
+
 /** Edits a rating's note and category. The draft lives in `answer`, so it outlasts this component. */
-export function Editor({ answer, draft }: { answer: Answer; draft: Opinion }) {
-  const text = useText()
-  const { t, number } = text
-  const { problem, saving = false } = useStore(answer)
+export function Editor({ answer, written, onClose }: Props) {
+  const { t, number } = useText()
+  const state = useStore(answer)
+  const { opinion, conflict, saving = false } = state
   const limit = useStore(useServices().settings)?.maxNoteBytes
-  const ref = useBorrowedFocus<HTMLFormElement>('textarea')
+  const ref = useInitialFocus<HTMLFormElement>('textarea')
   const counterId = useId()
 
-  const used = utf8.encode(draft.note).length
-  const tooLong = limit !== undefined && used > limit
-  const conflict = problem?.code === 'version-conflict' ? problem : undefined
+  const used = utf8.encode(written.note).length
+  // A stored note may stay, however long it is.
+  const tooLong = limit !== undefined && used > limit && written.note !== opinion?.note
 
-  function submit(event: SyntheticEvent) {
+  async function submit(event: SyntheticEvent) {
     event.preventDefault()
-    if (!tooLong) void answer.save()
+    if (!tooLong && (await answer.save())) onClose()
+  }
+
+  function cancel() {
+    answer.discard()
+    onClose()
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    onEscape(() => answer.close())(event)
-    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) submit(event)
+    const chord = event.key === 'Enter' && (event.ctrlKey || event.metaKey)
+    if (chord && !belongsToIme(event.nativeEvent)) void submit(event)
   }
 
   return (
-    <form ref={ref} className="lf-editor" aria-busy={saving} onSubmit={submit} onKeyDown={onKeyDown}>
+    <form ref={ref} className="lf-editor" onSubmit={submit} onKeyDown={onKeyDown}>
       <div className="lf-editor-field" data-invalid={tooLong}>
         <textarea
           rows={3}
@@ -41,7 +54,7 @@ export function Editor({ answer, draft }: { answer: Answer; draft: Opinion }) {
           aria-invalid={tooLong}
           placeholder={t('editor.hint')}
           readOnly={saving}
-          value={draft.note ?? ''}
+          value={written.note ?? ''}
           onChange={(event) => answer.type({ note: event.target.value })}
         />
         <span id={counterId} className={tooLong ? 'lf-error' : 'lf-quiet'}>
@@ -54,42 +67,30 @@ export function Editor({ answer, draft }: { answer: Answer; draft: Opinion }) {
           <button
             key={category}
             type="button"
-            aria-pressed={draft.category === category}
-            onClick={() =>
-              saving || answer.type({ category: draft.category === category ? undefined : category })
-            }
+            aria-pressed={written.category === category}
+            onClick={() => answer.type({ category: written.category === category ? undefined : category })}
           >
             {t(`category.${category}`)}
           </button>
         ))}
       </div>
 
-      {(tooLong || problem) && (
-        <div className="lf-alert" role="alert" data-tone={conflict && !tooLong ? 'warning' : 'error'}>
-          {tooLong ? t('editor.over') : problem && text.problem(problem)}
-          {conflict?.current && <StoredVersion item={conflict.current} />}
+      {tooLong && (
+        <div className="lf-alert" role="alert" data-tone="error">
+          {t('editor.over')}
         </div>
       )}
+      <Status state={state} />
 
       <div className="lf-actions">
         <span className="lf-quiet">{t('local')}</span>
-        <Button size="sm" onClick={() => answer.discard()}>
+        <Button size="sm" disabled={saving} onClick={cancel}>
           {t('cancel')}
         </Button>
         <Button size="sm" variant="primary" type="submit" disabled={tooLong}>
-          {t(conflict ? 'editor.replace' : 'editor.save')}
+          {t(conflict === undefined ? 'editor.save' : 'editor.replace')}
         </Button>
       </div>
     </form>
-  )
-}
-
-function StoredVersion({ item: { rating, category, note } }: { item: Item }) {
-  const { t } = useText()
-  const parts = [t(`rating.${rating}`), category && t(`category.${category}`), note]
-  return (
-    <p className="lf-stored">
-      {t('editor.theirs')} {parts.filter(Boolean).join(' · ')}
-    </p>
   )
 }

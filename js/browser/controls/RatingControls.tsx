@@ -1,33 +1,54 @@
 import { Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useRef, type ReactNode } from 'react'
-import type { Rating } from '../../api/types'
+import { useRef, useState, type ReactNode } from 'react'
 import { Icon } from '../Icon'
-import type { Answer } from '../model/answer'
+import { handFocus, useEscape } from '../keyboard'
+import type { Answer, AnswerState } from '../model/answer'
 import { Popover } from '../Popover'
 import { useStore } from '../services'
 import { useText } from '../text'
+import type { Rating } from '../wire'
 import { Editor } from './Editor'
+import { Status } from './Status'
 
 interface Props {
   answer: Answer
   /** Under an answer the editor floats; in a row of the page it opens in place. */
   place: 'conversation' | 'row'
-  /** The answer is gone from the log, so its rating can only be removed. */
+  /** The answer is gone from the log, so its rating can only be removed and brought back. */
   orphan?: boolean
-  /** Shown when there is nothing to say about the last change. */
+  /** Shown unless the last change failed. */
   children?: ReactNode
 }
 
 /** The thumbs, the note with its editor, and what became of the last change. */
 export function RatingControls({ answer, place, orphan = false, children }: Props) {
-  const text = useText()
-  const { t } = text
-  const { opinion, removed, draft, editing, problem } = useStore(answer)
+  const { t } = useText()
+  const state = useStore(answer)
+  const { opinion, pending, draft, removed, problem } = state
   const ref = useRef<HTMLDivElement>(null)
+  const [open, setOpen] = useState(false)
+  const written = draft ?? opinion
+  if (open && !written) setOpen(false)
+
+  function close() {
+    // Without a rating, the note's button goes with the draft.
+    handFocus(
+      ref.current,
+      answer.getSnapshot().opinion || answer.getSnapshot().draft ? '.lf-note' : '.lf-thumb',
+    )
+    setOpen(false)
+  }
+  useEscape(ref, open, close)
+
+  function toggle(rating: Rating) {
+    ref.current?.querySelector<HTMLElement>(`[data-rating=${rating}]`)?.focus()
+    void answer.toggle(rating)
+  }
 
   function thumb(rating: Rating) {
     const pressed = opinion?.rating === rating
     const label = t(pressed ? 'thumb.remove' : `thumb.${rating}`)
+    const barred = orphan && !pressed && removed !== rating
     return (
       <Tooltip label={label} side="bottom">
         <button
@@ -37,8 +58,9 @@ export function RatingControls({ answer, place, orphan = false, children }: Prop
           aria-label={label}
           aria-description={pressed ? t(`thumb.${rating}`) : undefined}
           aria-pressed={pressed}
-          disabled={orphan && !pressed}
-          onClick={() => answer.toggle(rating)}
+          aria-disabled={barred}
+          // The second click of a double click would take the first one back.
+          onClick={({ detail }) => barred || detail > 1 || toggle(rating)}
         >
           <Icon name={rating} />
         </button>
@@ -46,59 +68,58 @@ export function RatingControls({ answer, place, orphan = false, children }: Prop
     )
   }
 
-  function undo(rating: Rating) {
-    ref.current?.querySelector<HTMLElement>(`[data-rating=${rating}]`)?.focus()
-    void answer.undo()
-  }
-
-  const editor = editing && draft && <Editor answer={answer} draft={draft} />
-  const complaint = problem && !editor && text.problem(problem)
-  const undoable = !opinion && removed
-
+  const editor = open && written && <Editor answer={answer} written={written} onClose={close} />
   return (
-    <div ref={ref} className="lf lf-controls" data-place={place} data-rated={opinion?.rating}>
+    <div
+      ref={ref}
+      className="lf lf-controls"
+      data-place={place}
+      data-rated={opinion?.rating}
+      data-pending={pending}
+      data-in-use={Boolean(written ?? removed ?? pending ?? problem)}
+    >
       <span className="lf-thumbs">
         {thumb('positive')}
         {thumb('negative')}
       </span>
-      {(opinion ?? draft) && <NoteButton answer={answer} disabled={orphan} />}
+      {written && (
+        <NoteButton state={state} open={open} disabled={orphan && !draft} onClick={() => setOpen(!open)} />
+      )}
       {editor && place === 'row' && editor}
       {editor && place === 'conversation' && (
-        <Popover
-          anchor={ref}
-          label={t('editor.title')}
-          placement="bottom-start"
-          onDismiss={() => answer.close()}
-        >
+        <Popover label={t('editor.title')} placement="bottom-start" onDismiss={() => setOpen(false)}>
           {editor}
         </Popover>
       )}
-      {/* Always there, because a screen reader announces only changes to a region that it already knows. */}
       <span className="lf-notice" role="status">
-        {complaint ? (
-          <span className="lf-error" title={complaint}>
-            {complaint}
-          </span>
-        ) : (
-          undoable && <span>{t('removed')}</span>
-        )}
-        {undoable && !orphan && (
-          <button type="button" className="lf-link" onClick={() => undo(undoable.rating)}>
-            {t('undo')}
-          </button>
+        {removed && (
+          <>
+            {t('removed')}
+            <button type="button" className="lf-link" onClick={() => toggle(removed)}>
+              {t('undo')}
+            </button>
+          </>
         )}
       </span>
-      {!complaint && children}
+      {!editor && <Status state={state} />}
+      {!problem && children}
     </div>
   )
 }
 
-function NoteButton({ answer, disabled }: { answer: Answer; disabled: boolean }) {
+interface NoteButtonProps {
+  state: AnswerState
+  open: boolean
+  disabled: boolean
+  onClick(): void
+}
+
+function NoteButton({ state: { opinion, draft }, open, disabled, onClick }: NoteButtonProps) {
   const { t } = useText()
-  const { opinion, draft, editing = false } = useStore(answer)
-  const { note, category } = opinion ?? {}
-  const unsaved = draft && !editing
-  const filled = !unsaved && Boolean(note ?? category)
+  // While the editor shows the draft, this holds still.
+  const unsaved = draft && (!open || !opinion)
+  const { note, category } = (unsaved ? draft : opinion) ?? {}
+  const filled = Boolean(unsaved || note || category)
   if (disabled && !filled) return null
 
   return (
@@ -106,22 +127,14 @@ function NoteButton({ answer, disabled }: { answer: Answer; disabled: boolean })
       type="button"
       className="lf-note"
       data-filled={filled}
-      aria-expanded={editing}
+      aria-expanded={open}
       disabled={disabled}
-      onClick={() => (editing ? answer.close() : answer.open())}
+      onClick={onClick}
     >
-      {filled ? (
-        <>
-          <span className="lf-unseen">{t('note.edit')}</span>
-          {category && <span className="lf-tag">{t(`category.${category}`)}</span>}
-          {note && <span className="lf-note-text">{note}</span>}
-        </>
-      ) : (
-        <>
-          <Icon name="note" size={14} />
-          <span className={unsaved ? 'lf-error' : undefined}>{t(unsaved ? 'note.unsaved' : 'note.add')}</span>
-        </>
-      )}
+      {filled ? <span className="lf-unseen">{t('note.edit')}</span> : <Icon name="note" size={14} />}
+      {unsaved && <span className="lf-tag lf-error">{t('note.unsaved')}</span>}
+      {category && !(unsaved && note) && <span className="lf-tag">{t(`category.${category}`)}</span>}
+      {filled ? note && <span className="lf-note-text">{note}</span> : t('note.add')}
     </button>
   )
 }

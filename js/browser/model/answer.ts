@@ -1,184 +1,238 @@
-/** One answer's rating as the user sees and edits it, in the conversation or on the page. */
-import type { Category, DeleteResult, Item, PutResult, Rating, RemoveResult } from '../../api/types'
-import type { Queue } from './queue'
+import type { Remotes } from '../remote'
+import type { Item, PutResult, Rating, WholeRating } from '../wire'
+import { tick } from './clock'
+import { keepDraft, loadDraft, type Draft } from './drafts'
+import { failureOf, type Failure } from './failure'
+import { detailsOf, sameDetails, sameOpinion, type Details, type Opinion } from './opinion'
+import { Queue } from './queue'
 import { Store } from './store'
 
-export interface Details {
-  readonly note?: string | undefined
-  readonly category?: Category | undefined
+export interface Target {
+  readonly sessionId: string
+  readonly messageId: string
 }
 
-export interface Opinion extends Details {
-  readonly rating: Rating
-}
-
-type Refusal = Extract<PutResult | DeleteResult | RemoveResult, { ok: false }>['error']
+type Refusal = Extract<PutResult, { ok: false }>['error']
 
 /** Why the last change was not stored. */
-export type Problem = Refusal | { readonly code: 'fault'; readonly error: unknown }
-
-export interface Writer {
-  put(opinion: Opinion, ifVersion: string | null): Promise<PutResult>
-  delete(ifVersion: string): Promise<DeleteResult | RemoveResult>
-  /** Called after each change that was stored. */
-  committed(): void
-}
+export type Problem = Refusal | { readonly code: 'failed'; readonly failure: Failure }
 
 export interface AnswerState {
-  /** What is stored, with the changes still on their way applied. */
+  /** What is stored or, while `pending`, what is about to be. */
   readonly opinion?: Opinion | undefined
-  /** What `undo` would bring back. */
-  readonly removed?: Opinion | undefined
-  /** What was typed. Its rating is used only if the stored one has gone. */
-  readonly draft?: Opinion | undefined
-  readonly editing?: boolean
+  /** The last change that the host has yet to confirm. */
+  readonly pending?: Change['kind'] | undefined
+  readonly draft?: Draft | undefined
+  /** The draft is on its way, and cannot be changed or called back. */
   readonly saving?: boolean
+  /** What saving the draft would replace: a rating changed since the typing began, or `null` for none. */
+  readonly conflict?: Item | null | undefined
+  /** The thumb that Undo would bring back. */
+  readonly removed?: Rating | undefined
   readonly problem?: Problem | undefined
 }
 
-/** Applied when its turn comes, so that it builds on the changes before it. */
-type Edit = (current: Opinion | undefined) => Opinion | undefined
+interface Change {
+  readonly kind: 'rate' | 'save' | 'remove'
+  readonly wanted: Opinion | undefined
+  /** Whether the change can be made to `current` without overwriting what the user has not seen. */
+  fits(current: Opinion | undefined): boolean
+  write(): Promise<Refusal | undefined>
+}
 
-const noteOf = (details?: Details) => (details?.note?.trim() ? details.note : undefined)
-const detailsOf = (details?: Details): Details => ({ note: noteOf(details), category: details?.category })
-const sameDetails = (a?: Details, b?: Details) => noteOf(a) === noteOf(b) && a?.category === b?.category
-const sameOpinion = (a?: Opinion, b?: Opinion) => a?.rating === b?.rating && sameDetails(a, b)
-
+/** One answer's rating as the user sees and edits it. The conversation and the page share it. */
 export class Answer extends Store<AnswerState> {
-  readonly #queue: Queue
-  readonly #writer: Writer
+  /** When the user last changed it here. */
+  changedAt = 0
+  readonly #key: string
+  readonly #target: Target
+  readonly #remotes: Remotes
+  readonly #announce: () => void
+  readonly #queue = new Queue()
   #stored: Item | undefined
-  #pending: Edit[] = []
+  /** When the host was asked for `#stored`; 0 until it has been. */
+  #knownAt = 0
+  #changes: Change[] = []
+  #draft: Draft | undefined
+  /** What a removal took. The host has erased it, so this is the only copy. */
+  #removed: { readonly whole: WholeRating; readonly draft: Draft | undefined } | undefined
+  #problem: Problem | undefined
 
-  constructor(queue: Queue, writer: Writer) {
+  /** `announce` has every view read again. It follows failures too: a lost reply may hide a change. */
+  constructor(key: string, target: Target, remotes: Remotes, announce: () => void) {
     super({})
-    this.#queue = queue
-    this.#writer = writer
+    this.#key = key
+    this.#target = target
+    this.#remotes = remotes
+    this.#announce = announce
+    this.#draft = loadDraft(key)
+    this.#publish()
   }
 
   /** Whether there is something here that the user would lose if the answer were no longer shown. */
   get inUse(): boolean {
-    const { draft, removed, problem } = this.getSnapshot()
-    return this.#pending.length > 0 || Boolean(draft ?? removed ?? problem)
+    const { draft, removed, pending } = this.getSnapshot()
+    return Boolean(draft ?? removed ?? pending)
   }
 
-  /** Takes in what the host has stored. Call it from the queue, when no write is under way. */
-  observe(item: Item | undefined): void {
-    const before = this.#stored
-    if (item?.version === before?.version) return
-    this.#stored = item
+  /** Takes in the outcome of a read, unless a write or a later read has overtaken it. */
+  observe(item: Item | undefined, askedAt: number): void {
+    if (this.#changes.length > 0 || askedAt < this.#knownAt) return
+    this.#adopt(item, askedAt)
+    this.#publish()
+  }
 
-    const { draft, editing = false } = this.getSnapshot()
-    if (!draft) {
-      this.#publish({ problem: undefined })
-    } else if (sameDetails(draft, before) || sameDetails(draft, item)) {
-      // Nothing typed is at stake, so the editor follows.
-      this.#publish({ draft: editing ? item : undefined, editing: editing && !!item, problem: undefined })
-    } else if (item && sameDetails(item, before)) {
-      this.#publish({})
-    } else {
-      this.#fail({ code: 'version-conflict', current: item ?? null })
+  /** A click on a thumb, by what the user sees: it rates, flips, removes, or undoes that thumb's removal. */
+  toggle(rating: Rating): Promise<boolean> {
+    const { opinion: seen, removed, draft } = this.getSnapshot()
+    if (seen?.rating === rating) {
+      const fits = (current?: Opinion) => !current || sameOpinion(current, seen)
+      return this.#change({ kind: 'remove', wanted: undefined, fits, write: () => this.#remove(draft) })
     }
-  }
-
-  /** A click on a thumb: rates, flips or removes, according to what the user sees. */
-  toggle(rating: Rating): Promise<void> {
-    if (this.getSnapshot().opinion?.rating === rating) {
-      this.close()
-      return this.#change(() => undefined)
-    }
-    // While undo is on offer the details come back too, so that a double click loses no note.
-    return this.#change((current) => ({ ...detailsOf(current ?? this.getSnapshot().removed), rating }))
-  }
-
-  undo(): Promise<void> {
-    const { removed } = this.getSnapshot()
-    return this.#change((current) => current ?? removed)
-  }
-
-  /** Withdraws the offer to undo and any complaint that is not about a draft. */
-  dismiss(): void {
-    const { draft, problem } = this.getSnapshot()
-    this.update({ removed: undefined, problem: draft && problem })
-  }
-
-  open(): void {
-    const { draft, opinion, problem } = this.getSnapshot()
-    this.update({ draft: draft ?? opinion, editing: true, problem: draft && problem })
-  }
-
-  type(details: Details): void {
-    const { draft } = this.getSnapshot()
-    if (draft) this.update({ draft: { ...draft, ...details } })
-  }
-
-  /** Closes the editor, and keeps whatever was typed for when it opens again. */
-  close(): void {
-    if (sameDetails(this.getSnapshot().draft, this.#stored)) this.discard()
-    else this.update({ editing: false })
-  }
-
-  discard(): void {
-    this.update({ draft: undefined, editing: false, problem: undefined })
-  }
-
-  async save(): Promise<void> {
-    const { draft, saving } = this.getSnapshot()
-    if (!draft || saving) return
-    this.update({ saving: true })
-    await this.#change((current) => ({ ...detailsOf(draft), rating: (current ?? draft).rating }))
-    this.update({ saving: false })
-    if (this.#stored && sameDetails(draft, this.#stored)) this.discard()
-  }
-
-  #change(edit: Edit): Promise<void> {
-    this.#pending.push(edit)
-    this.#publish({ problem: undefined })
-    return this.#queue.add(async () => {
-      if (!this.#pending.includes(edit)) return
-      const before = this.#stored
-      const problem = await this.#write(edit(before)).catch((error): Problem => ({ code: 'fault', error }))
-      if (problem) return this.#fail(problem)
-
-      this.#pending.shift()
-      this.#publish({ removed: before ?? this.getSnapshot().removed })
-      this.#writer.committed()
+    const undoes = removed === rating
+    return this.#change({
+      kind: 'rate',
+      wanted: { ...detailsOf(undoes ? this.#removed?.whole : seen), rating },
+      // A click that beat the first read keeps whatever note turns out to be there.
+      fits: (current) => (seen ? alike(current, seen) : !(current && undoes)),
+      write: () =>
+        this.#removed?.whole.rating === rating && !this.#stored
+          ? this.#undelete(this.#removed.whole)
+          : this.#put({ ...detailsOf(this.#stored), rating }),
     })
   }
 
-  async #write(wanted: Opinion | undefined): Promise<Problem | undefined> {
-    const version = this.#stored?.version
-    const reply = wanted
-      ? await this.#writer.put({ ...detailsOf(wanted), rating: wanted.rating }, version ?? null)
-      : version && (await this.#writer.delete(version))
-    if (!reply) return undefined
+  type(details: Details): void {
+    const { draft, opinion, saving } = this.getSnapshot()
+    const before =
+      draft ?? (opinion && { ...detailsOf(opinion), rating: opinion.rating, base: detailsOf(opinion) })
+    if (!before || saving) return
+    const after = { ...before, ...details }
+    const stored = this.#stored
+    const unchanged =
+      stored && (after.note ?? '') === (stored.note ?? '') && after.category === stored.category
+    this.#keep(unchanged ? undefined : after)
+    this.#publish()
+  }
 
-    if (reply.ok) {
-      this.#stored = 'version' in reply.value ? reply.value : undefined
-    } else if (reply.error.code === 'rating-not-found') {
-      this.#stored = undefined
-    } else if (reply.error.code === 'version-conflict') {
-      const current = reply.error.current ?? undefined
-      if (sameOpinion(current, wanted)) {
-        this.#stored = current
-      } else {
-        this.observe(current)
-        return reply.error
-      }
-    } else {
-      return reply.error
+  discard(): void {
+    if (this.getSnapshot().saving) return
+    this.#keep(undefined)
+    this.#problem = undefined
+    this.#publish()
+  }
+
+  /** Says whether all that was typed is now stored. */
+  async save(): Promise<boolean> {
+    const { draft, opinion: seen, saving } = this.getSnapshot()
+    if (!draft || saving) return !draft
+    const applied = (current?: Opinion) => ({ ...detailsOf(draft), rating: (current ?? draft).rating })
+    return this.#change({
+      kind: 'save',
+      wanted: applied(seen),
+      fits: (current) => alike(current, seen) || alike(current, draft.base),
+      write: () => this.#put(applied(this.#stored)),
+    })
+  }
+
+  /** Shows a change at once, and makes it after those before it. */
+  #change(change: Change): Promise<boolean> {
+    this.changedAt = tick()
+    this.#changes.push(change)
+    this.#problem = undefined
+    this.#publish()
+    return this.#queue.add(async () => {
+      if (!this.#changes.includes(change)) return false
+      const problem = await this.#write(change).catch((error): Problem => ({
+        code: 'failed',
+        failure: failureOf(error),
+      }))
+      // The changes behind a failed one were made on a false picture, so they are dropped.
+      this.#changes = problem ? [] : this.#changes.slice(1)
+      this.#problem = problem
+      if (!problem && change.kind === 'save') this.#keep(undefined)
+      this.#publish()
+      this.#announce()
+      return !problem
+    })
+  }
+
+  async #write({ wanted, fits, write }: Change): Promise<Problem | undefined> {
+    while (fits(this.#stored)) {
+      const refusal = await write()
+      if (refusal?.code !== 'version-conflict') return refusal
+      this.#adopt(refusal.current ?? undefined)
+      if (sameOpinion(this.#stored, wanted)) return undefined
     }
-    return undefined
+    return { code: 'version-conflict', current: this.#stored ?? null }
   }
 
-  /** The changes behind a failed one were made on a false picture, so they are dropped. */
-  #fail(problem: Problem) {
-    this.#pending = []
-    this.#publish({ problem })
+  async #put(opinion: Opinion) {
+    const ifVersion = this.#stored?.version ?? null
+    const reply = await this.#remotes.messageFeedback.put({ ...this.#target, ...opinion, ifVersion })
+    return reply.ok ? this.#adopt(reply.value) : reply.error
   }
 
-  #publish(changes: AnswerState) {
-    const opinion = this.#pending.reduce<Opinion | undefined>((current, edit) => edit(current), this.#stored)
-    this.update({ ...changes, opinion, ...(this.#stored && { removed: undefined }) })
+  /** The rating is fetched first, so that Undo needs neither its log nor the reply to the delete. */
+  async #remove(draft: Draft | undefined): Promise<Refusal | undefined> {
+    const { localFeedback } = this.#remotes
+    const version = this.#stored?.version
+    const found = await localFeedback.record({ ...this.#target, version })
+    if (found.ok) {
+      const whole = found.value
+      if (whole.version !== version) return { code: 'version-conflict', current: whole }
+      this.#removed = { whole, draft }
+      const reply = await localFeedback.delete({ id: whole.id, ifVersion: version })
+      if (!reply.ok && reply.error.code === 'version-conflict') return reply.error
+    }
+    return this.#adopt(undefined)
+  }
+
+  async #undelete(rating: WholeRating) {
+    const reply = await this.#remotes.localFeedback.undelete({ rating })
+    if (reply.ok) return this.#adopt(reply.value)
+    // A database that was replaced since the removal can still take the thumb and the note.
+    return 'current' in reply.error ? reply.error : this.#put({ ...detailsOf(rating), rating: rating.rating })
+  }
+
+  /** Everything learnt from the host passes here, so a change has the same effect however it is learnt of. */
+  #adopt(item: Item | undefined, knownAt = tick()): undefined {
+    const removed = this.#removed
+    if (item?.version !== this.#stored?.version) {
+      this.#problem = undefined
+      if (!item) {
+        if (this.#draft === removed?.draft) this.#keep(undefined)
+      } else if (item.version === removed?.whole.version) {
+        this.#keep(this.#draft ?? removed.draft)
+      } else if (sameDetails(this.#draft, item)) {
+        this.#keep(undefined)
+      }
+    }
+    if (item) this.#removed = undefined
+    this.#stored = item
+    this.#knownAt = knownAt
+  }
+
+  #keep(draft: Draft | undefined) {
+    if (draft !== this.#draft) keepDraft(this.#key, draft)
+    this.#draft = draft
+  }
+
+  #publish() {
+    const [stored, draft, last] = [this.#stored, this.#draft, this.#changes.at(-1)]
+    const saving = this.#changes.some(({ kind }) => kind === 'save')
+    const outdated = draft && this.#knownAt > 0 && (stored ? !sameDetails(stored, draft.base) : !last)
+    this.set({
+      opinion: last ? last.wanted : stored,
+      pending: last?.kind,
+      draft,
+      saving,
+      conflict: outdated ? (stored ?? null) : undefined,
+      removed: stored || last ? undefined : this.#removed?.whole.rating,
+      problem: this.#problem,
+    })
   }
 }
+
+/** Both absent, or both there with the same note and category. */
+const alike = (a?: Details, b?: Details) => !a === !b && sameDetails(a, b)

@@ -1,167 +1,159 @@
-import type { Exchange, Filter, RatingRecord } from '../../api/types'
 import type { Remotes } from '../remote'
-import { Answer } from './answer'
-import { Queue } from './queue'
-import { Store } from './store'
+import type { Filter, RatingRecord } from '../wire'
+import { answerKey, type Answers } from './answers'
+import { tick } from './clock'
+import { failureOf, type Failure } from './failure'
+import { Live } from './live'
+import { Row } from './row'
 
 const PAGE_SIZE = 25
 const LARGEST_PAGE = 1000
 const PREVIEW_CHARS = 400
 
-export interface Row {
-  /** Unlike the record's id, it survives removal and undo. */
-  readonly key: string
-  readonly record: RatingRecord
-  readonly answer: Answer
-  /** Absent while the log is being read. */
-  readonly exchange?: Exchange | undefined
+/** What the user asked to see. */
+interface Request {
+  readonly filter: Filter
+  readonly askedAt: number
+  readonly abort: AbortController
+  count: number
 }
 
 export interface ListingState {
-  /** The last rows read, and their filter. They stay while newer ones load. */
-  readonly shown?: {
-    readonly rows: readonly Row[]
-    readonly filter: Filter
-    readonly next: string | undefined
-  }
-  /** A new object each time the rows are read and have their text. Slower queries wait for it. */
-  readonly settled?: { readonly filter: Filter }
-  /** Whether the user waits for rows. A refresh goes on unseen. */
-  readonly loading: boolean
-  readonly failure?: { readonly error: unknown } | undefined
+  /** The last rows read. They stay while newer ones load. */
+  readonly rows: readonly Row[]
+  /** Rows from under an earlier filter that hold a draft or an offer to undo. */
+  readonly aside: readonly Row[]
+  readonly hasMore?: boolean
+  /** What the user waits for. A refresh goes on unseen. */
+  readonly loading?: 'rows' | 'more' | undefined
+  readonly failed?: { readonly part: 'rows' | 'more' | 'text'; readonly failure: Failure } | undefined
 }
 
-const keyOf = ({ sessionId, sessionCreatedAt, workspace, messageId }: RatingRecord) =>
-  JSON.stringify([sessionId, sessionCreatedAt, workspace, messageId])
-
 /** The ratings that match a filter: the rows first, then their conversation text. */
-export class Listing extends Store<ListingState> {
-  readonly #remotes: Remotes
-  readonly #committed: (sessionId: string) => void
-  readonly #queue = new Queue()
-  readonly #logs = new Queue()
-  #query = { filter: {} as Filter, abort: new AbortController() }
+export class Listing extends Live<ListingState> {
+  readonly #remote: Remotes['localFeedback']
+  readonly #answers: Answers
+  readonly #settled: (filter: Filter | undefined) => void
+  #request: Request
+  /** The request that the rows answer. */
+  #shown: Request | undefined
 
-  constructor(remotes: Remotes, committed: (sessionId: string) => void) {
-    super({ loading: true })
-    this.#remotes = remotes
-    this.#committed = committed
+  /** Slower queries wait for `settled`, which is given the filter of the rows, if there are any. */
+  constructor(filter: Filter, remotes: Remotes, answers: Answers, settled: (filter?: Filter) => void) {
+    super({ rows: [], aside: [], loading: 'rows' })
+    this.#remote = remotes.localFeedback
+    this.#answers = answers
+    this.#settled = settled
+    this.#request = requestFor(filter)
   }
 
-  /** Starts on a filter. The returned function abandons whatever is still being read for it. */
-  search(filter: Filter): () => void {
-    const abort = new AbortController()
-    this.#query = { filter, abort }
+  search(filter: Filter): void {
+    this.#request.abort.abort()
+    this.#request = requestFor(filter)
     this.retry()
-    return () => abort.abort()
   }
 
   retry(): void {
-    this.update({ loading: true, failure: undefined })
+    this.update({ loading: 'rows', failed: undefined })
     this.refresh()
   }
 
-  refresh(): void {
-    void this.#queue.add(this.#readAgain)
-  }
-
   more(): void {
-    this.update({ loading: true })
-    void this.#queue.add(this.#readMore)
+    const { loading, failed } = this.getSnapshot()
+    if (loading) return
+    if (failed?.part !== 'more') this.#request.count += PAGE_SIZE
+    this.update({ loading: 'more', failed: undefined })
+    this.refresh()
   }
 
-  get #rows() {
-    return this.getSnapshot().shown?.rows ?? []
+  protected async read() {
+    const request = this.#request
+    const { count, abort } = request
+    const before = this.getSnapshot()
+    let part: 'rows' | 'more' | 'text' = (before.loading ?? before.failed?.part) === 'more' ? 'more' : 'rows'
+    try {
+      const listed = await this.#readRows(request)
+      this.#shown = request
+      this.update({ ...listed, ...(count === request.count && { loading: undefined }), failed: undefined })
+      part = 'text'
+      await this.#readText(listed.rows, abort.signal)
+    } catch (error) {
+      if (abort.signal.aborted) return
+      // Rows from under another filter would pass for the matches of this one.
+      const outdated = this.#shown !== request && { rows: [], aside: this.#inUse(), hasMore: false }
+      this.update({ ...outdated, loading: undefined, failed: { part, failure: failureOf(error) } })
+      if (outdated) this.#settled(undefined)
+      if (part !== 'text') return
+    }
+    if (!abort.signal.aborted) this.#settled(request.filter)
   }
 
-  readonly #readAgain = () => {
-    const sameFilter = this.getSnapshot().shown?.filter === this.#query.filter
-    const previous = sameFilter ? this.#rows : []
-    // A row with a draft or an offer to undo stays, even though it no longer matches.
-    return this.#read(Math.max(PAGE_SIZE, previous.length), undefined, () =>
-      previous.filter((row) => row.answer.inUse),
-    )
-  }
-
-  readonly #readMore = async () => {
-    const { shown } = this.getSnapshot()
-    if (shown?.next && shown.filter === this.#query.filter)
-      await this.#read(PAGE_SIZE, shown.next, () => shown.rows)
-  }
-
-  async #read(count: number, cursor: string | undefined, kept: () => readonly Row[]) {
-    const { filter, abort } = this.#query
+  async #readRows(request: Request) {
+    const { filter, count, askedAt, abort } = request
+    const readAt = tick()
     const records: RatingRecord[] = []
-    let next = cursor
-    try {
-      do {
-        const limit = Math.min(count - records.length, LARGEST_PAGE)
-        const page = await this.#remotes.localFeedback.list({ filter, limit, cursor: next }, abort.signal)
-        records.push(...page.ratings)
-        next = page.next
-      } while (next && records.length < count)
-    } catch (error) {
-      if (!abort.signal.aborted) this.update({ loading: false, failure: { error } })
-      return
-    }
-    if (abort.signal.aborted) return
+    let cursor: string | undefined
+    do {
+      const limit = Math.min(count - records.length, LARGEST_PAGE)
+      const page = await this.#remote.list({ filter, limit, cursor }, abort.signal)
+      records.push(...page.ratings)
+      cursor = page.next
+    } while (cursor && records.length < count)
 
-    const rows = this.#merge(records, kept())
-    this.update({ shown: { rows, filter, next }, loading: false, failure: undefined })
-    void this.#logs.add(this.#readExchanges)
+    // Were a changed row to leave because it no longer matches, the next would slide under the pointer.
+    const matching = this.#rowsOf(records, readAt)
+    const { rows, aside } = this.getSnapshot()
+    const stays = (row: Row) => !matching.has(row) && (row.answer.inUse || row.answer.changedAt > askedAt)
+    const [kept, setAside] =
+      this.#shown === request
+        ? [rows.filter(stays), aside.filter(stays)]
+        : [[], [...rows, ...aside].filter(stays)]
+    await Promise.all([...kept, ...setAside].map((row) => this.#readOne(row, abort.signal)))
+    abort.signal.throwIfAborted()
+
+    const newestFirst = ({ record: a }: Row, { record: b }: Row) => b.createdAt - a.createdAt || b.id - a.id
+    return { rows: [...matching, ...kept].toSorted(newestFirst), aside: setAside, hasMore: !!cursor }
   }
 
-  #merge(records: readonly RatingRecord[], kept: readonly Row[]): Row[] {
-    const known = new Map(this.#rows.map((row) => [row.key, row]))
-    const rows = new Map(kept.map(({ key }) => [key, known.get(key)]))
+  #rowsOf(records: readonly RatingRecord[], readAt: number): Set<Row> {
+    const { rows, aside } = this.getSnapshot()
+    const known = new Map([...rows, ...aside].map((row) => [row.key, row]))
+    const found = new Map<string, Row>()
     for (const record of records) {
-      const key = keyOf(record)
-      const row = known.get(key)
-      const answer = row?.answer ?? this.#answerFor(key, record)
-      answer.observe(record)
-      rows.set(key, { key, record, answer, exchange: row?.exchange })
+      // A session that was copied can have two ratings of one answer.
+      const key = answerKey(record) + (found.has(answerKey(record)) ? record.id : '')
+      const row = known.get(key) ?? new Row(key, record, this.#answers.of(record, key), this.#remote)
+      row.observe(record, readAt)
+      found.set(key, row)
     }
-    return [...rows.values()]
-      .filter((row) => row !== undefined)
-      .toSorted((a, b) => b.record.createdAt - a.record.createdAt)
+    return new Set(found.values())
   }
 
-  #answerFor(key: string, first: RatingRecord) {
-    const { sessionId, messageId } = first
-    const { messageFeedback, localFeedback } = this.#remotes
-    const currentId = () => (this.#rows.find((row) => row.key === key)?.record ?? first).id
-    return new Answer(this.#queue, {
-      put: (opinion, ifVersion) => messageFeedback.put({ sessionId, messageId, ...opinion, ifVersion }),
-      // By id, which works even when the session is gone.
-      delete: (ifVersion) => localFeedback.delete({ id: currentId(), ifVersion }),
-      committed: () => this.#committed(sessionId),
-    })
+  /** A row that the list leaves out may have been changed or removed. */
+  async #readOne(row: Row, signal: AbortSignal) {
+    const { sessionId, messageId, version } = row.record
+    const askedAt = tick()
+    const reply = await this.#remote.record({ sessionId, messageId, version }, signal)
+    row.observe(reply.ok ? reply.value : undefined, askedAt)
   }
 
-  readonly #readExchanges = async () => {
-    const { filter, abort } = this.#query
-    const wanted = this.#rows.filter((row) => !row.exchange?.available).slice(0, LARGEST_PAGE)
-    const found = await this.#fetchExchanges(wanted, abort.signal)
-    const { shown } = this.getSnapshot()
-    if (abort.signal.aborted || shown?.filter !== filter) return
-
-    const rows = shown.rows.map((row) => ({ ...row, exchange: found.get(row.record.id) ?? row.exchange }))
-    this.update({ shown: { ...shown, rows }, settled: { filter } })
+  async #readText(rows: readonly Row[], signal: AbortSignal) {
+    const wanted = rows.filter((row) => !row.getSnapshot().exchange?.available).slice(0, LARGEST_PAGE)
+    if (wanted.length === 0) return
+    const byId = new Map(wanted.map((row) => [row.record.id, row]))
+    const reply = await this.#remote.exchanges({ ids: [...byId.keys()], maxChars: PREVIEW_CHARS }, signal)
+    for (const { id, exchange } of reply.exchanges) byId.get(id)?.describe(exchange)
   }
 
-  async #fetchExchanges(rows: readonly Row[], signal: AbortSignal): Promise<Map<number, Exchange>> {
-    const ids = rows.map((row) => row.record.id)
-    if (ids.length === 0) return new Map()
-    try {
-      const { exchanges } = await this.#remotes.localFeedback.exchanges(
-        { ids, maxChars: PREVIEW_CHARS },
-        signal,
-      )
-      return new Map(exchanges.map(({ id, exchange }) => [id, exchange]))
-    } catch (error) {
-      return new Map(
-        ids.map((id) => [id, { available: false, reason: 'log-unreadable', detail: String(error) }]),
-      )
-    }
+  #inUse() {
+    const { rows, aside } = this.getSnapshot()
+    return [...rows, ...aside].filter((row) => row.answer.inUse)
   }
 }
+
+const requestFor = (filter: Filter): Request => ({
+  filter,
+  askedAt: tick(),
+  abort: new AbortController(),
+  count: PAGE_SIZE,
+})

@@ -1,5 +1,4 @@
-import type { ExportChunk, ExportRequest } from '../../api/types'
-import type { ExportHandle, LocalFeedbackRemote } from '../../plugin/remote-api'
+import type { ExportChunk, ExportHandle, ExportRequest, LocalFeedbackRemote } from '../wire'
 
 interface Pulls extends Pick<LocalFeedbackRemote, 'exportStart' | 'exportCancel'> {
   exportNext(request: ExportHandle, signal: AbortSignal): Promise<ExportChunk>

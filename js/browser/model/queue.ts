@@ -1,21 +1,15 @@
-type Task = () => Promise<void>
-
-/** Runs tasks one at a time. Reads share it with writes, so a slow read cannot undo a later write. */
+/** Runs tasks one at a time. */
 export class Queue {
-  readonly #waiting = new Map<Task, Promise<void>>()
-  #tail = Promise.resolve()
+  readonly #waiting = new Map<unknown, Promise<unknown>>()
+  #tail: Promise<unknown> = Promise.resolve()
 
   /** Adding a task that still waits for its turn does nothing, so a burst of refreshes costs one. */
-  add(task: Task): Promise<void> {
-    const waiting = this.#waiting.get(task)
-    if (waiting) return waiting
-
+  add<Value>(task: () => Promise<Value>): Promise<Value> {
     const run = () => {
       this.#waiting.delete(task)
       return task()
     }
-    this.#tail = this.#tail.then(run, run)
-    this.#waiting.set(task, this.#tail)
-    return this.#tail
+    if (!this.#waiting.has(task)) this.#waiting.set(task, (this.#tail = this.#tail.then(run, run)))
+    return this.#waiting.get(task) as Promise<Value>
   }
 }

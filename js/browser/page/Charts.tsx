@@ -1,55 +1,13 @@
-import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useMemo } from 'react'
-import type { Filter, Group, Stats } from '../../api/types'
-import type { Remotes } from '../remote'
-import { useServices } from '../services'
+import type { Overview } from '../model/review'
+import { PERIOD_MS, startOf, type Timeline } from '../model/timeline'
 import { useText } from '../text'
-import { useQuery, type Query } from './useQuery'
+import type { Group } from '../wire'
 
-const DAY_MS = 86_400_000
-const PERIOD_MS = { day: DAY_MS, week: 7 * DAY_MS }
-/** With fewer periods than this a bar would be a slab. */
-const FEWEST_BARS = 14
-/** Ratings spread over more days than this are drawn by week. */
-const MOST_DAYS = 62
-
-interface Timeline extends Stats {
-  readonly by: keyof typeof PERIOD_MS
-}
-
-interface Props {
-  settled: { readonly filter: Filter } | undefined
-  models: Query<Stats>
-  onRetry(): void
-}
-
-const startOf = (group: Group | undefined) => Date.parse(group?.key ?? '')
 const cssShare = (share: number) => `${100 * share}%`
 
-export function Charts({ settled, models, onRetry }: Props) {
-  const { localFeedback } = useServices().remotes
-  const { t, reason } = useText()
-  const timeline = useQuery(
-    useMemo(
-      () => settled && ((signal) => readTimeline(localFeedback, settled.filter, signal)),
-      [localFeedback, settled],
-    ),
-  )
-
-  const failure = models.failure ?? timeline.failure
-  if (failure) {
-    return (
-      <div className="lf-alert lf-actions" role="alert" data-tone="error">
-        <span>
-          {t('chart.failed')} · {reason(failure.error)}
-        </span>
-        <Button variant="outline" size="sm" onClick={onRetry}>
-          {t('retry')}
-        </Button>
-      </div>
-    )
-  }
-
+export function Charts({ overview }: { overview: Overview | undefined }) {
+  const { t } = useText()
+  const { models, timeline } = overview ?? {}
   return (
     <div className="lf-charts">
       <figure>
@@ -57,39 +15,27 @@ export function Charts({ settled, models, onRetry }: Props) {
           {t('chart.models')}
           <span data-legend="interval">{t('chart.interval')}</span>
         </figcaption>
-        {models.value ? <ModelChart {...models.value} /> : <div className="lf-skeleton" />}
+        {models ? <ModelChart groups={models} /> : <div className="lf-skeleton" />}
       </figure>
       <figure>
         <figcaption>
-          {t(`chart.${timeline.value?.by ?? 'day'}`)}
+          {t(`chart.${timeline?.by ?? 'day'}`)}
           <span data-legend="positive">{t('rating.positive')}</span>
           <span data-legend="negative">{t('rating.negative')}</span>
         </figcaption>
-        {timeline.value ? <TimeChart {...timeline.value} /> : <div className="lf-skeleton" />}
+        {timeline ? <TimeChart {...timeline} /> : <div className="lf-skeleton" />}
       </figure>
     </div>
   )
 }
 
-async function readTimeline(
-  remote: Remotes['localFeedback'],
-  filter: Filter,
-  signal: AbortSignal,
-): Promise<Timeline> {
-  const { groups } = await remote.stats({ by: 'day', filter }, signal)
-  const long = startOf(groups.at(-1)) - startOf(groups[0]) > MOST_DAYS * DAY_MS
-  return long
-    ? { by: 'week', ...(await remote.stats({ by: 'week', filter }, signal)) }
-    : { by: 'day', groups }
-}
-
-function ModelChart({ groups }: Stats) {
+function ModelChart({ groups }: { groups: readonly Group[] }) {
   const { t, number, percent } = useText()
   return (
     <ul className="lf-models" aria-label={t('chart.models')}>
       {groups.map(({ key, share, low, high, positive, total }) => (
         <li key={key ?? ''}>
-          <span title={key}>{key ?? t('chart.unknownModel')}</span>
+          <span>{key ?? t('chart.unknownModel')}</span>
           <span className="lf-share" aria-hidden>
             <span style={{ width: cssShare(share) }} />
             <span style={{ left: cssShare(low), width: cssShare(high - low) }} />
@@ -108,13 +54,12 @@ function ModelChart({ groups }: Stats) {
   )
 }
 
-function TimeChart({ by, groups }: Timeline) {
+function TimeChart({ by, groups, first, last }: Timeline) {
   const { t, number, day } = useText()
   if (groups.length === 0) return null
 
   const period = PERIOD_MS[by]
-  const last = startOf(groups.at(-1))
-  const first = Math.min(startOf(groups[0]), last - (FEWEST_BARS - 1) * period)
+  const label = (start: number) => (by === 'week' ? t('chart.weekOf', { date: day(start) }) : day(start))
   const span = last + period - first
   const tallest = Math.max(...groups.map((group) => group.total))
 
@@ -124,7 +69,7 @@ function TimeChart({ by, groups }: Timeline) {
       <ol aria-label={t(`chart.${by}`)}>
         {groups.map((group) => {
           const summary = t('chart.bar', {
-            date: day(startOf(group)),
+            date: label(startOf(group)),
             positive: number(group.positive),
             negative: number(group.negative),
           })
@@ -139,8 +84,8 @@ function TimeChart({ by, groups }: Timeline) {
         })}
       </ol>
       <div aria-hidden>
-        <span>{day(first)}</span>
-        <span>{day(last)}</span>
+        <span>{label(first)}</span>
+        {last > first && <span>{label(last)}</span>}
       </div>
     </div>
   )

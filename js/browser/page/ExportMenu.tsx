@@ -1,26 +1,27 @@
 import { Button, Input } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useRef, useState, type FormEvent } from 'react'
-import type { ExportFormat, ExportRequest, Filter } from '../../api/types'
 import { Icon } from '../Icon'
-import { Popover, useBorrowedFocus } from '../Popover'
+import { handFocus, useEscape, useInitialFocus } from '../keyboard'
+import { FORMATS, isDataset, type Exporter } from '../model/exporter'
+import type { Review } from '../model/review'
+import { Failed, Waiting } from '../Notices'
+import { Popover } from '../Popover'
+import { useStore } from '../services'
 import { useText } from '../text'
-import { useExport, type Exporter, type ExportState } from './useExport'
+import type { ExportReport } from '../wire'
 
-const DATASETS: readonly ExportFormat[] = ['sft', 'kto', 'dpo']
-const FORMATS: readonly ExportFormat[] = ['csv', 'jsonl', 'stock', ...DATASETS]
-
-type Options = Omit<ExportRequest, 'filter'>
-
-/** Downloads the ratings that match. A download goes on while the menu is closed. */
-export function ExportMenu({ filter, disabled }: { filter: Filter; disabled: boolean }) {
+/** Downloads the ratings that match. While the menu is closed, how that goes shows under its button. */
+export function ExportMenu({ review, disabled }: { review: Review; disabled: boolean }) {
   const { t } = useText()
-  const exporter = useExport()
   const [open, setOpen] = useState(false)
-  const [options, setOptions] = useState<Options>({ format: 'csv' })
-  const anchor = useRef<HTMLDivElement>(null)
+  const ref = useRef<HTMLDivElement>(null)
+  useEscape(ref, open, () => {
+    handFocus(ref.current, 'button')
+    setOpen(false)
+  })
 
   return (
-    <div ref={anchor}>
+    <div ref={ref} className="lf-export-menu">
       <Button
         variant="outline"
         size="sm"
@@ -30,45 +31,33 @@ export function ExportMenu({ filter, disabled }: { filter: Filter; disabled: boo
         disabled={disabled}
         onClick={() => setOpen(!open)}
       >
-        {t(exporter.state.phase === 'running' ? 'export.running' : 'export.open')}
+        {t('export.open')}
       </Button>
-      {open && (
-        <Popover
-          anchor={anchor}
-          label={t('export.title')}
-          placement="bottom-end"
-          onDismiss={() => setOpen(false)}
-        >
-          <ExportForm exporter={exporter} filter={filter} options={options} onChange={setOptions} />
+      {open ? (
+        <Popover label={t('export.title')} placement="bottom-end" onDismiss={() => setOpen(false)}>
+          <ExportForm review={review} />
         </Popover>
+      ) : (
+        <Outcome exporter={review.exporter} />
       )}
     </div>
   )
 }
 
-interface FormProps {
-  exporter: Exporter
-  filter: Filter
-  options: Options
-  onChange(options: Options): void
-}
-
-function ExportForm({ exporter, filter, options, onChange }: FormProps) {
+function ExportForm({ review }: { review: Review }) {
   const { t } = useText()
-  const ref = useBorrowedFocus<HTMLFormElement>(':checked')
-  const running = exporter.state.phase === 'running'
-  const isDataset = DATASETS.includes(options.format)
-
-  function choose(changes: Partial<Options>) {
-    exporter.reset()
-    onChange({ ...options, ...changes })
-  }
+  const { exporter } = review
+  const { options } = useStore(exporter)
+  const { loading: running = false } = useStore(exporter.download)
+  const ref = useInitialFocus<HTMLFormElement>(':checked:enabled, [type=submit]')
+  const choose = exporter.choose.bind(exporter)
 
   // One button starts and cancels, so that it keeps the focus throughout.
   function submit(event: FormEvent) {
     event.preventDefault()
-    if (running) exporter.reset()
-    else void exporter.start({ ...(isDataset ? options : { format: options.format }), filter })
+    handFocus(ref.current, '[type=submit]')
+    if (running) exporter.download.clear()
+    else exporter.start(review.filter)
   }
 
   return (
@@ -90,7 +79,7 @@ function ExportForm({ exporter, filter, options, onChange }: FormProps) {
             <span className="lf-tag">{format}</span>
           </label>
         ))}
-        {isDataset && (
+        {isDataset(options.format) && (
           <div className="lf-export-options">
             <label className="lf-labelled">
               {t('export.turns')}
@@ -113,44 +102,39 @@ function ExportForm({ exporter, filter, options, onChange }: FormProps) {
           </div>
         )}
       </fieldset>
-      <div role="status">
-        <Outcome state={exporter.state} />
-      </div>
-      <div className="lf-actions">
-        <span />
+      <footer>
+        <Outcome exporter={exporter} />
         <Button type="submit" size="sm" variant={running ? 'outline' : 'primary'}>
           {t(running ? 'cancel' : 'export.start')}
         </Button>
-      </div>
+      </footer>
     </form>
   )
 }
 
-function Outcome({ state }: { state: ExportState }) {
-  const { t, number, reason } = useText()
-  if (state.phase === 'idle') return null
+function Outcome({ exporter }: { exporter: Exporter }) {
+  const { t, number } = useText()
+  const { progress } = useStore(exporter)
+  const { loading, failure, value } = useStore(exporter.download)
+  return (
+    <div className="lf-outcome" role="status">
+      {loading && (
+        <div className="lf-progress lf-quiet">
+          <progress aria-label={t('export.running')} value={progress?.done} max={progress?.total} />
+          <span aria-hidden>
+            {progress && t('export.progress', { done: number(progress.done), total: number(progress.total) })}
+          </span>
+        </div>
+      )}
+      {loading && <Waiting key={progress?.done} to="load" />}
+      {failure && <Failed what="problem.export" failure={failure} />}
+      {value && <Report {...value} />}
+    </div>
+  )
+}
 
-  if (state.phase === 'running') {
-    const { progress } = state
-    return (
-      <div className="lf-progress lf-quiet">
-        <progress aria-label={t('export.running')} value={progress?.done} max={progress?.total} />
-        <span aria-hidden>
-          {progress && t('export.progress', { done: number(progress.done), total: number(progress.total) })}
-        </span>
-      </div>
-    )
-  }
-
-  if (state.phase === 'failed') {
-    return (
-      <div className="lf-alert" data-tone="error">
-        {t('export.failed', { reason: reason(state.error) })}
-      </div>
-    )
-  }
-
-  const { file, report } = state
+function Report({ file, report }: { file: string | undefined; report: ExportReport }) {
+  const { t, number } = useText()
   return (
     <div className="lf-alert">
       <strong>{file ? t('export.done', { file }) : t('export.nothing')}</strong>

@@ -1,48 +1,34 @@
 import { Button, Input } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useEffect, useMemo, useState, type ComponentProps, type Dispatch, type SetStateAction } from 'react'
-import type { Filter } from '../../api/types'
+import type { ChangeEvent, ReactNode } from 'react'
 import { Icon } from '../Icon'
+import { datesAreReversed, isFiltered, type Review } from '../model/review'
+import { Failed } from '../Notices'
 import { useServices, useStore } from '../services'
 import { CATEGORIES, useText } from '../text'
-import { useQuery } from './useQuery'
-
-const TYPING_PAUSE_MS = 200
+import type { Filter } from '../wire'
 
 type Choice = readonly [value: string, label: string]
+type Selectable = 'rating' | 'model' | 'category' | 'provider' | 'workspace' | 'session'
 
-interface Props {
-  chosen: Filter
-  onChange: Dispatch<SetStateAction<Filter>>
-  /** Given in a conversation's tab, where the session is not a choice. */
-  sessionId: string | undefined
-  /** The choices are read whenever this is a new object. */
-  settled: object | undefined
-}
-
-export const isFiltered = (filter: Filter) => Object.values(filter).some(Boolean)
-
-export function Filters({ chosen, onChange, sessionId, settled }: Props) {
+export function Filters({ review, onClear }: { review: Review; onClear(): void }) {
   const { t } = useText()
-  const [expanded, setExpanded] = useState(false)
-  const models = useChoices('model', sessionId, settled)
-  const workspaces = useChoices('workspace', sessionId, expanded && !sessionId ? settled : undefined)
+  const { chosen, moreFilters = false } = useStore(review)
+  const { value: known, failure } = useStore(review.choices)
   const sessions = Object.entries(useStore(useServices().ctx.sessions.list).byId)
     .filter(([, session]) => !session.blank)
     .map(([id, session]): Choice => [id, session.displayTitle])
+  const plain = (keys: readonly string[] = []) => keys.map((key): Choice => [key, key])
 
-  const set = (name: keyof Filter, value: string | boolean) =>
-    onChange((filter) => ({ ...filter, [name]: value || undefined }))
-
-  function select(name: 'rating' | 'model' | 'category' | 'workspace' | 'session', choices: Choice[]) {
+  function select(name: Selectable, choices: Choice[]) {
     const value = chosen[name] ?? ''
     // The last rating of a chosen model can go while the filter still applies.
-    const lost: Choice[] = value && !choices.some(([key]) => key === value) ? [[value, value]] : []
+    const lost = value && !choices.some(([key]) => key === value) ? plain([value]) : []
     return (
       <span className="lf-select" data-set={value !== ''}>
         <select
           aria-label={t(`filter.${name}`)}
           value={value}
-          onChange={(event) => set(name, event.target.value)}
+          onChange={(event) => review.choose(name, event.target.value)}
         >
           <option value="">{t(`filter.${name}.all`)}</option>
           {[...choices, ...lost].map(([key, label]) => (
@@ -56,30 +42,39 @@ export function Filters({ chosen, onChange, sessionId, settled }: Props) {
     )
   }
 
+  const typed = (name: 'search' | 'since' | 'until') => ({
+    value: chosen[name] ?? '',
+    onChange: ({ target, nativeEvent }: ChangeEvent<HTMLInputElement>) =>
+      review.choose(name, target.value, (nativeEvent as InputEvent).isComposing ? 'not-yet' : 'on-pause'),
+  })
+
   const date = (name: 'since' | 'until') => (
     <label className="lf-labelled">
       {t(`filter.${name}`)}
-      <TypedFilter type="date" max="9999-12-31" value={chosen[name]} onCommit={(day) => set(name, day)} />
+      <Input type="date" max="9999-12-31" aria-invalid={datesAreReversed(chosen)} {...typed(name)} />
     </label>
   )
+
+  /** A filter that applies is never hidden. */
+  const more = (name: keyof Filter, field: ReactNode) => (moreFilters || !!chosen[name]) && field
 
   return (
     <div className="lf-filters" role="search" aria-label={t('filter.label')}>
       <div>
-        <TypedFilter
+        <Input
           type="search"
           className="lf-search"
           icon={<Icon name="search" />}
           aria-label={t('filter.search')}
           placeholder={t('filter.search')}
-          value={chosen.search}
-          onCommit={(words) => set('search', words)}
+          {...typed('search')}
+          onCompositionEnd={(event) => review.choose('search', event.currentTarget.value, 'on-pause')}
         />
         {select('rating', [
           ['positive', t('rating.positive')],
           ['negative', t('rating.negative')],
         ])}
-        {select('model', models)}
+        {select('model', plain(known?.model))}
         {select(
           'category',
           CATEGORIES.map((category) => [category, t(`category.${category}`)]),
@@ -87,74 +82,40 @@ export function Filters({ chosen, onChange, sessionId, settled }: Props) {
         <Button
           size="sm"
           className="lf-disclosure"
-          aria-expanded={expanded}
-          onClick={() => setExpanded(!expanded)}
+          aria-expanded={moreFilters}
+          onClick={() => review.showMoreFilters(!moreFilters)}
         >
           {t('filter.more')}
           <Icon name="chevron" size={14} />
         </Button>
         {isFiltered(chosen) && (
-          <Button size="sm" onClick={() => onChange({})}>
+          <Button size="sm" onClick={onClear}>
             {t('filter.clear')}
           </Button>
         )}
       </div>
-      {expanded && (
-        <div>
-          {!sessionId && select('workspace', workspaces)}
-          {!sessionId && select('session', sessions)}
-          <TypedFilter
-            className="lf-provider"
-            aria-label={t('filter.provider')}
-            placeholder={t('filter.provider.all')}
-            value={chosen.provider}
-            onCommit={(provider) => set('provider', provider)}
-          />
-          {date('since')}
-          {date('until')}
+      {/* Editing a field here unfolds the others, since it would vanish on being emptied. */}
+      <div onChange={() => moreFilters || review.showMoreFilters(true)}>
+        {more('provider', select('provider', plain(known?.provider)))}
+        {!review.sessionId && more('workspace', select('workspace', plain(known?.workspace)))}
+        {!review.sessionId && more('session', select('session', sessions))}
+        {more('since', date('since'))}
+        {more('until', date('until'))}
+        {more(
+          'hasNote',
           <label className="lf-labelled">
             <input
               type="checkbox"
               checked={chosen.hasNote ?? false}
-              onChange={(event) => set('hasNote', event.target.checked)}
+              onChange={(event) => review.choose('hasNote', event.target.checked)}
             />
             {t('filter.hasNote')}
-          </label>
-        </div>
+          </label>,
+        )}
+      </div>
+      {failure && (
+        <Failed what="problem.choices" failure={failure} onRetry={() => review.listing.refresh()} />
       )}
     </div>
   )
-}
-
-/** Every model or workspace that has a rating, whatever else is chosen. */
-function useChoices(by: 'model' | 'workspace', session: string | undefined, trigger: object | undefined) {
-  const { localFeedback } = useServices().remotes
-  const { value } = useQuery(
-    useMemo(
-      () => trigger && ((signal) => localFeedback.stats({ by, filter: { session } }, signal)),
-      [localFeedback, by, session, trigger],
-    ),
-  )
-  return value?.groups.flatMap(({ key }): Choice[] => (key ? [[key, key]] : [])) ?? []
-}
-
-type TypedFilterProps = Omit<ComponentProps<typeof Input>, 'value'> & {
-  value: string | undefined
-  onCommit(value: string): void
-}
-
-/** A field that reports what was typed once the typing pauses. */
-function TypedFilter({ value = '', onCommit, ...input }: TypedFilterProps) {
-  const [typed, setTyped] = useState<string>()
-
-  useEffect(() => {
-    if (typed === undefined) return undefined
-    const timer = setTimeout(() => {
-      onCommit(typed)
-      setTyped(undefined)
-    }, TYPING_PAUSE_MS)
-    return () => clearTimeout(timer)
-  }, [typed, onCommit])
-
-  return <Input {...input} value={typed ?? value} onChange={(event) => setTyped(event.target.value)} />
 }

@@ -1,32 +1,28 @@
-import { useMemo } from 'react'
-import type { Field, RatingRecord, Revision } from '../../api/types'
-import { useServices } from '../services'
+import type { Row } from '../model/row'
+import { Failed, Waiting } from '../Notices'
+import { useStore } from '../services'
 import { useText } from '../text'
 import type { Translate } from '../text/en'
+import type { Field, Revision } from '../wire'
 import { TextSkeleton } from './TextSkeleton'
-import { useQuery } from './useQuery'
 
 /** The whole question and answer, and every change to the rating. */
-export function RatingDetails({ record: { id, version } }: { record: RatingRecord }) {
-  const { localFeedback } = useServices().remotes
+export function RatingDetails({ row }: { row: Row }) {
   const text = useText()
   const { t } = text
-  // Each new version has added to the history.
-  const request = useMemo(() => ({ id, version }), [id, version])
-  const { value: reply, failure } = useQuery(
-    useMemo(() => (signal) => localFeedback.show({ id: request.id }, signal), [localFeedback, request]),
-  )
+  const { value, loading, failure } = useStore(row.details)
 
-  if (!reply?.ok) {
-    const complaint = failure ? text.reason(failure.error) : reply && text.problem(reply.error)
+  if (failure) return <Failed what="problem.details" failure={failure} onRetry={() => row.expand(true)} />
+  if (!value) {
     return (
       <div className="lf-details" role="status">
-        {complaint ? <span className="lf-error">{complaint}</span> : <TextSkeleton />}
+        {loading ? <TextSkeleton /> : t('problem.removed')}
+        {loading && <Waiting to="load" />}
       </div>
     )
   }
 
-  const { exchange, revisions, changed } = reply.value
+  const { exchange, revisions, changed } = value
   return (
     <dl className="lf-details">
       {exchange.available && (

@@ -1,85 +1,130 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import type { ReactNode } from 'react'
+import { useEffect, useRef, type ReactNode } from 'react'
 import { Icon, type IconName } from '../Icon'
-import type { Listing } from '../model/listing'
+import { handFocus } from '../keyboard'
+import { datesAreReversed, isFiltered, type Review } from '../model/review'
+import type { Row } from '../model/row'
+import { Failed, Waiting } from '../Notices'
 import { useStore } from '../services'
 import { useText } from '../text'
 import { RatingRow } from './RatingRow'
 import { TextSkeleton } from './TextSkeleton'
 
 interface Props {
-  listing: Listing
-  showSession: boolean
-  /** Given while a filter is chosen. */
-  onClearFilters: (() => void) | undefined
+  review: Review
+  onClearFilters(): void
   onLeave: (() => void) | undefined
 }
 
-export function RatingList({ listing, showSession, onClearFilters, onLeave }: Props) {
-  const { t, reason } = useText()
-  const { shown, loading, failure } = useStore(listing)
-  const button = (label: string, onClick: () => void) => (
-    <Button variant="outline" size="sm" onClick={onClick}>
-      {label}
-    </Button>
-  )
-  const retry = button(t('retry'), () => listing.retry())
+export function RatingList({ review, onClearFilters, onLeave }: Props) {
+  const { t, number } = useText()
+  const { listing } = review
+  const { rows, aside, hasMore, loading, failed } = useStore(listing)
+  const ref = useRef<HTMLOListElement>(null)
 
-  if (!shown?.rows.length) {
-    if (failure) {
-      return (
-        <Placeholder icon="warning" title={t('problem.load')} hint={reason(failure.error)}>
-          {retry}
-        </Placeholder>
+  // The rows that "Show more" brings begin where it stood, so the keyboard goes on from the first of them.
+  const firstNew = useRef<number>()
+  useEffect(() => {
+    if (loading || firstNew.current === undefined) return
+    const row = ref.current?.children[firstNew.current]
+    if (row)
+      handFocus(
+        ref.current?.parentElement ?? null,
+        `.lf-rows > :nth-child(${firstNew.current + 1}) .lf-thumb`,
       )
-    }
-    if (loading) {
-      return (
-        <div role="status" aria-label={t('loading')}>
+    firstNew.current = undefined
+  }, [loading])
+
+  function more() {
+    firstNew.current = rows.length
+    listing.more()
+  }
+
+  const item = (row: Row) => (
+    <RatingRow
+      key={row.key}
+      row={row}
+      textFailed={failed !== undefined}
+      showSession={!review.sessionId}
+      onLeave={onLeave}
+    />
+  )
+
+  return (
+    <>
+      {aside.length > 0 && (
+        <details className="lf-aside">
+          <summary>{t('list.aside', { count: number(aside.length) })}</summary>
+          <ol>{aside.map(item)}</ol>
+        </details>
+      )}
+      <div className="lf-list-status" role="status">
+        {loading === 'rows' && <Waiting to="load" label="loading" />}
+        {failed && failed.part !== 'more' && (
+          <Failed
+            what={failed.part === 'text' ? 'problem.text' : 'problem.load'}
+            failure={failed.failure}
+            onRetry={() => listing.retry()}
+          />
+        )}
+      </div>
+      {rows.length > 0 ? (
+        <div>
+          <ol ref={ref} className="lf-rows" aria-label={t('title')} aria-busy={loading === 'rows'}>
+            {rows.map(item)}
+          </ol>
+          {hasMore && (
+            <div className="lf-more">
+              {failed?.part === 'more' && <Failed what="problem.more" failure={failed.failure} />}
+              <Button variant="outline" size="sm" onClick={more}>
+                {t('list.more')}
+              </Button>
+              <span role="status">{loading === 'more' && <Waiting to="load" label="loading" />}</span>
+            </div>
+          )}
+        </div>
+      ) : loading ? (
+        <div aria-hidden>
           {[1, 2, 3].map((key) => (
             <div key={key} className="lf-row">
               <TextSkeleton />
             </div>
           ))}
         </div>
-      )
-    }
-    return onClearFilters ? (
-      <Placeholder icon="search" title={t('list.noMatch')} hint={t('list.noMatch.hint')}>
-        {button(t('filter.clear'), onClearFilters)}
-      </Placeholder>
-    ) : (
-      <Placeholder icon="positive" title={t('list.empty')} hint={t('list.empty.hint')} />
-    )
-  }
-
-  return (
-    <>
-      {failure && (
-        <div className="lf-alert lf-actions" role="alert" data-tone="error">
-          <span>
-            {t('problem.load')} · {reason(failure.error)}
-          </span>
-          {retry}
-        </div>
+      ) : (
+        !failed && <NoRows review={review} onClearFilters={onClearFilters} />
       )}
-      <ol className="lf-rows" aria-label={t('title')} aria-busy={loading}>
-        {shown.rows.map((row) => (
-          <RatingRow key={row.key} row={row} showSession={showSession} onLeave={onLeave} />
-        ))}
-      </ol>
-      {shown.next && <div className="lf-more">{button(t('list.more'), () => listing.more())}</div>}
     </>
   )
 }
 
-function Placeholder(props: { icon: IconName; title: string; hint: string; children?: ReactNode }) {
+function NoRows({ review, onClearFilters }: Omit<Props, 'onLeave'>) {
+  const { chosen } = useStore(review)
+  const { t } = useText()
+  if (!isFiltered(chosen)) return <Placeholder icon="positive" reason="list.empty" />
   return (
-    <div className="lf-placeholder" role={props.icon === 'warning' ? 'alert' : 'status'}>
-      <Icon name={props.icon} size={28} />
-      <h2>{props.title}</h2>
-      <p className="lf-quiet">{props.hint}</p>
-      {props.children}
+    <Placeholder icon="search" reason={datesAreReversed(chosen) ? 'filter.reversed' : 'list.noMatch'}>
+      <Button variant="outline" size="sm" onClick={onClearFilters}>
+        {t('filter.clear')}
+      </Button>
+    </Placeholder>
+  )
+}
+
+interface PlaceholderProps {
+  icon: IconName
+  reason: 'list.empty' | 'list.noMatch' | 'filter.reversed'
+  children?: ReactNode
+}
+
+function Placeholder({ icon, reason, children }: PlaceholderProps) {
+  const { t } = useText()
+  return (
+    <div className="lf-placeholder" role="status">
+      <Icon name={icon} size={28} />
+      <h2>{t(reason)}</h2>
+      <p className="lf-quiet">{t(`${reason}.hint`)}</p>
+      {children}
     </div>
   )
 }

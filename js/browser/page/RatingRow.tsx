@@ -1,8 +1,8 @@
 import { useState } from 'react'
 import { RatingControls } from '../controls/RatingControls'
 import { Icon } from '../Icon'
-import type { Row } from '../model/listing'
-import { openSession, revealAnswer } from '../navigation'
+import type { Row } from '../model/row'
+import { openSession, revealAnswer, useIsArchived } from '../navigation'
 import { useServices, useStore } from '../services'
 import { useText } from '../text'
 import { RatingDetails } from './RatingDetails'
@@ -10,25 +10,29 @@ import { TextSkeleton } from './TextSkeleton'
 
 interface Props {
   row: Row
+  /** Text that is not there yet is not on its way either. */
+  textFailed: boolean
   showSession: boolean
   onLeave: (() => void) | undefined
 }
 
-export function RatingRow({ row: { record, answer, exchange }, showSession, onLeave }: Props) {
+export function RatingRow({ row, textFailed, showSession, onLeave }: Props) {
   const services = useServices()
   const { t, moment } = useText()
-  const rated = useStore(answer).opinion !== undefined
+  const { record, exchange, expanded = false } = useStore(row)
+  const rated = useStore(row.answer).opinion !== undefined
   const session = useStore(services.ctx.sessions.list).byId[record.sessionId]
-  const [expanded, setExpanded] = useState(false)
+  const archived = useIsArchived(record.sessionId)
   const [cannotOpen, setCannotOpen] = useState(false)
   const orphan = exchange?.available === false && exchange.reason !== 'log-unreadable'
 
   function jump(seq: number | undefined) {
+    if (archived) return row.expand(!expanded)
     try {
       openSession(services.ctx, record.sessionId)
     } catch {
       setCannotOpen(true)
-      return
+      return row.expand(true)
     }
     onLeave?.()
     void revealAnswer(services, record, seq)
@@ -36,12 +40,12 @@ export function RatingRow({ row: { record, answer, exchange }, showSession, onLe
 
   return (
     <li className="lf-row">
-      {!exchange && <TextSkeleton />}
+      {!exchange && (textFailed ? <p className="lf-quiet">{t('row.notLoaded')}</p> : <TextSkeleton />)}
       {exchange?.available && (
         <button
           type="button"
           className="lf-exchange"
-          title={t('row.open')}
+          title={archived ? undefined : t('row.open')}
           onClick={() => jump(exchange.seq)}
         >
           <span className="lf-question">{exchange.question || t('row.noQuestion')}</span>
@@ -49,37 +53,37 @@ export function RatingRow({ row: { record, answer, exchange }, showSession, onLe
         </button>
       )}
       {exchange?.available === false && (
-        <div className="lf-exchange" title={exchange.detail}>
+        <div className="lf-exchange">
           <span className="lf-question lf-quiet">{t(`row.${exchange.reason}`)}</span>
-          <span className="lf-answer">{orphan ? t('row.orphan') : exchange.detail}</span>
+          <span className="lf-answer">{t(orphan ? 'row.orphan' : 'row.unreadable')}</span>
         </div>
       )}
 
-      <RatingControls answer={answer} place="row" orphan={orphan}>
-        {cannotOpen && (
-          <span className="lf-notice lf-error" role="alert">
-            {t('problem.open')}
-          </span>
-        )}
-      </RatingControls>
+      <RatingControls answer={row.answer} place="row" orphan={orphan} />
 
       <div className="lf-facts">
         <span title={record.provider}>{record.model ?? t('chart.unknownModel')}</span>
         {showSession && session && <span title={record.workspace}>{session.displayTitle}</span>}
+        {archived && <span>{t('row.archived')}</span>}
         <time dateTime={new Date(record.createdAt).toISOString()}>{moment(record.createdAt)}</time>
         {rated && (
           <button
             type="button"
             className="lf-link lf-disclosure"
             aria-expanded={expanded}
-            onClick={() => setExpanded(!expanded)}
+            onClick={() => row.expand(!expanded)}
           >
             {t('row.details')}
             <Icon name="chevron" size={14} />
           </button>
         )}
       </div>
-      {rated && expanded && <RatingDetails record={record} />}
+      {rated && expanded && (archived || cannotOpen) && (
+        <p className="lf-alert" role="status">
+          {t(archived ? 'row.archived.hint' : 'problem.open')}
+        </p>
+      )}
+      {rated && expanded && <RatingDetails row={row} />}
     </li>
   )
 }

@@ -1,5 +1,6 @@
-import { useEffect, useRef, useState } from 'react'
+import { useRef, useState } from 'react'
 import { Icon } from '../Icon'
+import { useEscape } from '../keyboard'
 import { useText } from '../text'
 import { RatingsPage } from './RatingsPage'
 
@@ -9,10 +10,13 @@ export function RatingsDialog({ wide }: { wide: boolean }) {
   const [open, setOpen] = useState(false)
   const dialog = useRef<HTMLDialogElement>(null)
   const close = () => dialog.current?.close()
+  useEscape(dialog, open, close)
 
-  useEffect(() => {
-    if (open) dialog.current?.showModal()
-  }, [open])
+  // The page restores its scroll position as it mounts, so the dialog has to be showing by then.
+  function show() {
+    dialog.current?.showModal()
+    setOpen(true)
+  }
 
   return (
     <>
@@ -22,7 +26,7 @@ export function RatingsDialog({ wide }: { wide: boolean }) {
         data-wide={wide}
         aria-label={t('title')}
         aria-haspopup="dialog"
-        onClick={() => setOpen(true)}
+        onClick={show}
       >
         <Icon name="positive" />
         {wide && t('title')}

@@ -1,9 +1,10 @@
 /** Words, numbers and dates in the app's language. */
-import type { Category } from '../../api/types'
 import type { Problem } from '../model/answer'
-import { Unreachable } from '../remote'
+import type { Failure } from '../model/failure'
+import { once } from '../model/once'
 import { useServices, useStore } from '../services'
-import type { Translate } from './en'
+import type { Category } from '../wire'
+import type { TextKey, Translate } from './en'
 
 export const CATEGORIES: readonly Category[] = [
   'task-result',
@@ -15,6 +16,29 @@ export const CATEGORIES: readonly Category[] = [
   'other',
 ]
 
+/** Failures that call for the same remedy share their words. */
+const REASONS: Record<Failure, TextKey> = {
+  unreachable: 'failure.unreachable',
+  'signed-out': 'failure.signed-out',
+  'not-loaded': 'failure.not-loaded',
+  closed: 'failure.busy',
+  'host-timeout': 'failure.busy',
+  'limit-exceeded': 'failure.limit',
+  'host-not-ready': 'failure.busy',
+  'not-durable': 'failure.not-durable',
+  'host-unsupported': 'failure.install',
+  'addon-unavailable': 'failure.install',
+  'invalid-config': 'failure.config',
+  'database-full': 'failure.full',
+  'database-unwritable': 'failure.unwritable',
+  'database-locked': 'failure.locked',
+  'database-corrupt': 'failure.database',
+  'database-foreign': 'failure.database',
+  'database-too-new': 'failure.too-new',
+  'database-io': 'failure.disk',
+  io: 'failure.disk',
+}
+
 /** Building an `Intl` formatter is slow, and every row uses several. */
 const byLanguage = new Map<string, Text>()
 
@@ -23,9 +47,7 @@ export type Text = ReturnType<typeof textIn>
 export function useText(): Text {
   const { ctx, t } = useServices()
   const language = useStore(ctx.locale).active
-  const text = byLanguage.get(language) ?? textIn(language, t)
-  byLanguage.set(language, text)
-  return text
+  return once(byLanguage, language, () => textIn(language, t))
 }
 
 function textIn(language: string, t: Translate) {
@@ -33,21 +55,16 @@ function textIn(language: string, t: Translate) {
   const locale = navigator.languages.find((tag) => tag.startsWith(language)) ?? language
   const number = new Intl.NumberFormat(locale).format
 
-  function reason(error: unknown): string {
-    if (error instanceof Unreachable) return t('problem.unreachable')
-    return error instanceof Error ? error.message : String(error)
-  }
+  const reason = (failure: Failure) => t(REASONS[failure] ?? 'failure.unknown')
 
   function problem(cause: Problem): string {
     switch (cause.code) {
       case 'version-conflict':
         return t(cause.current ? 'problem.changed' : 'problem.removed')
-      case 'rating-not-found':
-        return t('problem.removed')
       case 'note-too-large':
         return t('problem.note-too-large', { used: number(cause.actualBytes), limit: number(cause.maxBytes) })
-      case 'fault':
-        return t('problem.fault', { reason: reason(cause.error) })
+      case 'failed':
+        return t('problem.failed', { reason: reason(cause.failure) })
       default:
         return t(`problem.${cause.code}`)
     }
