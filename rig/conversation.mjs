@@ -38,14 +38,19 @@ export async function observeTurn(host, sessionId, begin) {
 
 /**
  * Runs one turn, resuming the session if need be, and gives what `observeTurn` does.
- * @param {{ replies?: import('./model.mjs').Reply[], model?: string }} [options] One reply a step.
+ * @param {{ replies?: (import('./model.mjs').Reply & { steer?: string })[], model?: string }} [options]
+ *   One reply a step. `steer` is what the user types while the model is at that step.
  */
 export async function prompt(host, sessionId, text, { replies = [], model } = {}) {
   if (model)
     await callHost(host, 'session', 'selectModel', { sessionId, provider: 'deepseek-official', model })
-  host.model.script(...replies)
-  const request = { sessionId, requestId: randomUUID(), mode: 'queue', content: [{ type: 'text', text }] }
-  return observeTurn(host, sessionId, () => callHost(host, 'session', 'prompt', request))
+  const send = (mode, typed) => {
+    const content = [{ type: 'text', text: typed }]
+    return callHost(host, 'session', 'prompt', { sessionId, requestId: randomUUID(), mode, content })
+  }
+  const steered = (reply) => (reply.steer ? () => send('steer', reply.steer).then(() => reply) : reply)
+  host.model.script(...replies.map(steered))
+  return observeTurn(host, sessionId, () => send('queue', text))
 }
 
 /** Forks a session after its last turn and gives the fork's id. The fork repeats its parent's message ids. */

@@ -6,10 +6,14 @@ import { serveOnLoopback } from './loopback.mjs'
  * @property {string} [text]
  * @property {string} [reasoning]
  * @property {{ name: string, input: object, id?: string }[]} [toolCalls]
+ * @property {{ input: number, cached?: number, output: number }} [usage]
+ *   Tokens, where `input` includes `cached`. By default one for every four characters.
  */
 
+const tokensIn = (text) => Math.ceil(text.length / 4)
+
 /** dsh 0.1.0 and 0.1.5 speak the OpenAI chat format. */
-function* chatCompletionEvents({ text, reasoning, toolCalls }, model) {
+function* chatCompletionEvents({ text, reasoning, toolCalls, usage: tokens }, model) {
   const chunk = (delta, finish = null, rest = {}) =>
     `data: ${JSON.stringify({ model, choices: [{ index: 0, delta, finish_reason: finish }], ...rest })}`
 
@@ -19,13 +23,17 @@ function* chatCompletionEvents({ text, reasoning, toolCalls }, model) {
     const call = { index, id, type: 'function', function: { name, arguments: JSON.stringify(input) } }
     yield chunk({ tool_calls: [call] })
   }
-  const usage = { prompt_tokens: 1, completion_tokens: 1 }
+  const usage = {
+    prompt_tokens: tokens.input,
+    prompt_cache_hit_tokens: tokens.cached,
+    completion_tokens: tokens.output,
+  }
   yield chunk({}, toolCalls.length > 0 ? 'tool_calls' : 'stop', { usage })
   yield 'data: [DONE]'
 }
 
 /** dsh 0.2 speaks the Anthropic messages format. */
-function* messagesEvents({ text, reasoning, toolCalls }, model) {
+function* messagesEvents({ text, reasoning, toolCalls, usage: tokens }, model) {
   const event = (type, fields) => `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}`
   const blocks = [
     reasoning && {
@@ -39,7 +47,11 @@ function* messagesEvents({ text, reasoning, toolCalls }, model) {
     })),
   ].filter(Boolean)
 
-  const usage = { input_tokens: 1, output_tokens: 1 }
+  const usage = {
+    input_tokens: tokens.input - (tokens.cached ?? 0),
+    cache_read_input_tokens: tokens.cached,
+    output_tokens: tokens.output,
+  }
   yield event('message_start', {
     message: { id: randomUUID(), role: 'assistant', model, content: [], usage },
   })
@@ -65,7 +77,10 @@ export async function startModel({ fallback, title = () => 'Mock conversation' }
   const requests = []
   const queue = []
   let unscripted = 0
-  const nextReply = (body) => queue.shift() ?? fallback?.(body) ?? { text: `Mock answer ${++unscripted}.` }
+  function nextReply(body) {
+    const next = queue.shift() ?? fallback ?? { text: `Mock answer ${++unscripted}.` }
+    return typeof next === 'function' ? next(body) : next
+  }
 
   const server = await serveOnLoopback(async ({ path, headers, text }, response) => {
     const events = { '/chat/completions': chatCompletionEvents, '/v1/messages': messagesEvents }[path]
@@ -75,7 +90,8 @@ export async function startModel({ fallback, title = () => 'Mock conversation' }
     const kind = body.tools ? 'turn' : 'title'
     const scripted = kind === 'turn' ? await nextReply(body) : { text: title(body) }
     const toolCalls = (scripted.toolCalls ?? []).map((call) => ({ id: `call_${randomUUID()}`, ...call }))
-    const reply = { ...scripted, toolCalls }
+    const usage = { input: tokensIn(text), output: tokensIn(JSON.stringify(scripted)) }
+    const reply = { usage, ...scripted, toolCalls }
     requests.push({ kind, headers, text, body, reply })
 
     response.writeHead(200, { 'content-type': 'text/event-stream' })
@@ -85,7 +101,10 @@ export async function startModel({ fallback, title = () => 'Mock conversation' }
   return {
     ...server,
     requests,
-    /** @param {...(Reply | Promise<Reply>)} replies A promise holds its step open until it settles. */
+    /**
+     * @param {...(Reply | Promise<Reply> | ((body: object) => Reply | Promise<Reply>))} replies
+     *   A function is called when its step begins. A promise holds its step open until it settles.
+     */
     script: (...replies) => void queue.push(...replies),
   }
 }

@@ -1,121 +1,62 @@
-/** The ratings that `npm start` opens with. The models, their answers and the ratings are all made up. */
+/** The ratings that `npm start` opens with. The models and ratings are made up; the host's tools run for real. */
 import { randomUUID } from 'node:crypto'
-import { seedConversation, seedRatings } from '../rig/seed.mjs'
+import { mkdir, writeFile } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
+import { addWorkspace, callHost, createSession, prompt, seedRatings } from '../rig/index.mjs'
+import { TOPICS } from './sample-tasks.mjs'
 
 const HOUR_MS = 3_600_000
 
-/** Each question has a good answer and a bad one, so every export format has something to write. */
-const TOPICS = {
-  'SQL review': [
-    {
-      question: 'Why does WHERE deleted_at = NULL return no rows?',
-      good: 'A comparison with NULL is never true. Write WHERE deleted_at IS NULL instead.',
-      bad: 'The table is probably empty. Insert a row and run the query again.',
-      complaint: ['task-result', 'Missed that NULL needs IS NULL.'],
-    },
-    {
-      question: 'Count the orders of each customer. Just the query, please.',
-      good: 'SELECT customer_id, count(*) FROM orders GROUP BY customer_id;',
-      bad: 'Great question! Before we write the query, let us look at the history of relational algebra.',
-      complaint: ['instruction-following', 'I asked for the query alone.'],
-    },
-    {
-      question: 'How do I put a name that the user typed into a query?',
-      good: 'Bind it as a parameter: WHERE name = ?. The driver then keeps it apart from the SQL.',
-      bad: 'Put quotes around it and join it to the SQL string.',
-      complaint: ['security-privacy-permission', 'This is an SQL injection.'],
-      praise: 'Short, and gives the reason.',
-    },
-    {
-      question: 'Page 5,000 of my list is slow. What can I do?',
-      good: 'OFFSET reads every row that it skips. Remember the last id of a page and ask for the rows after it.',
-      bad: 'Fetch the whole table once and cut the pages out in the application.',
-      complaint: ['resource-cost', 'The table has forty million rows.'],
-    },
-  ],
-  'Shell scripts': [
-    {
-      question: 'My script breaks on file names with spaces. Why?',
-      good: 'The shell splits an unquoted variable at spaces. Write "$file", with the quotes.',
-      bad: 'File names cannot contain spaces on Linux.',
-      complaint: ['task-result', 'Plainly false.'],
-    },
-    {
-      question: 'I get "permission denied" when I run deploy.sh.',
-      good: 'The file is not executable yet. Run chmod +x deploy.sh.',
-      bad: 'Run sudo chmod -R 777 on your home folder.',
-      complaint: ['security-privacy-permission', 'Opens every file to everyone, to fix one.'],
-    },
-    {
-      question: 'How do I stop a script when a command in a pipe fails?',
-      good: 'Start it with set -eo pipefail. Without pipefail, only the last command of a pipe counts.',
-      bad: 'Start it with set -',
-      complaint: ['service-stability', 'The answer stopped halfway.'],
-      praise: 'Good catch about the last command.',
-    },
-    {
-      question: '怎样找出最近一天修改过的文件？',
-      good: '运行 find . -type f -mtime -1，它会列出 24 小时内修改过的文件。',
-      bad: 'Use the find command. See its manual for details.',
-      complaint: ['product-interaction', '用中文提问，却得到英文回答。'],
-    },
-  ],
-  'Rust errors': [
-    {
-      question: 'What does "value used after move" mean?',
-      good: 'The value has a new owner, so the old name is no longer valid. Pass a reference if you still need it.',
-      bad: 'It is a compiler bug. Wrap the function in an unsafe block.',
-      complaint: ['task-result', 'unsafe does not switch off the borrow checker.'],
-    },
-    {
-      question: 'Parse a port number without adding a crate.',
-      good: 'Use text.parse::<u16>(). It also rejects numbers above 65,535.',
-      bad: 'Add the regex crate and match the digits.',
-      complaint: ['instruction-following', 'I said no new crates.'],
-    },
-    {
-      question: 'Why can I not use ? in main?',
-      good: 'The operator returns the error, so main has to return a Result. Declare it as returning Result<(), Box<dyn Error>>.',
-      bad: 'The operator works only in async functions.',
-      complaint: ['task-result', 'Made-up rule: it works in any function that returns a Result.'],
-    },
-    {
-      question: 'How do I share a counter between threads?',
-      good: 'Put an AtomicUsize in an Arc and call fetch_add. A counter needs no Mutex.',
-      bad: 'Use a static mut and increment it from each thread.',
-      complaint: ['task-result', 'That is a data race.'],
-      praise: 'Picked the simplest tool. Keep for the fine-tuning set.',
-    },
-  ],
+const read = (file) => ({ toolCalls: [{ name: 'read', input: { file_path: file } }] })
+
+/** For each model, which answers of each topic are good, and its steps around an edit. */
+const MODELS = {
+  'sample-large': { verdicts: ['+++', '++-', '+++'], steps: (file, edit) => [read(file), edit, read(file)] },
+  'sample-medium': { verdicts: ['+-+', '++-', '-++'], steps: (file, edit) => [read(file), edit] },
+  // It guesses the path first, which fails.
+  'sample-small': {
+    verdicts: ['-+-', '+-+', '+--'],
+    steps: (file, edit) => [read(basename(file)), read(file), edit],
+  },
 }
 
-/** For each model and topic, which answers are good. */
-const VERDICTS = {
-  'sample-small': ['-+--', '+--+', '-+--'],
-  'sample-medium': ['+-++', '+-+-', '++-+'],
-  'sample-large': ['++++', '+++-', '++++'],
+/** Puts the task's file into the workspace, and has a model edit it. */
+async function runTask(host, sessionId, model, { request, steer, file, content }, [before, after, answer]) {
+  const path = join(host.home.workspace, file)
+  await mkdir(dirname(path), { recursive: true })
+  await writeFile(path, content)
+  const edit = {
+    toolCalls: [{ name: 'edit', input: { file_path: file, old_string: before, new_string: after } }],
+  }
+  const [first, ...rest] = MODELS[model].steps(file, edit)
+  return prompt(host, sessionId, request, {
+    model,
+    replies: [{ ...first, steer }, ...rest, { text: answer }],
+  })
 }
 
+/** Restarts the host with the sample models in place of its own, has them work, and rates what they did. */
 export async function addSampleRatings(host) {
+  const models = Object.keys(MODELS).map((id) => ({ id }))
+  await host.restart({ patches: [{ id: 'llm-deepseek', config: { models } }] })
+  const workspaceId = await addWorkspace(host)
   const ratings = []
-  for (const [topicIndex, [topic, exchanges]] of Object.entries(TOPICS).entries()) {
-    for (const [modelIndex, [model, verdicts]] of Object.entries(VERDICTS).entries()) {
-      const isGood = (turn) => verdicts[topicIndex][turn] === '+'
-      const turns = exchanges.map(({ question, good, bad }, turn) => [question, isGood(turn) ? good : bad])
-      const targets = await seedConversation(host, {
-        title: `Sample: ${topic} ${modelIndex + 1}`,
-        model,
-        turns,
-      })
+  for (const [topicIndex, [topic, tasks]] of Object.entries(TOPICS).entries()) {
+    for (const [modelIndex, [model, { verdicts }]] of Object.entries(MODELS).entries()) {
+      const sessionId = await createSession(host, { workspaceId, agentPreset: 'standard' })
+      const { createdAt, cwd } = await host.run((ctx, id) => ctx.sessions.get(id).header, sessionId)
+      const session = { sessionId, sessionCreatedAt: createdAt, workspace: cwd, provider: 'sample', model }
 
-      for (const [turn, target] of targets.entries()) {
+      for (const [index, task] of tasks.entries()) {
+        const isGood = verdicts[topicIndex][index] === '+'
+        const { messageId } = await runTask(host, sessionId, model, task, isGood ? task.good : task.bad)
         // Uneven steps, so that the last four weeks have busy days and idle ones.
-        const hoursAgo = 1 + (2 - topicIndex) * 190 + ((turn + 2 * modelIndex + 1) % 4) * 61 + modelIndex * 9
-        ratings.push({
-          ...target,
-          ...opinion(exchanges[turn], isGood(turn), Date.now() - hoursAgo * HOUR_MS),
-        })
+        const hoursAgo =
+          1 + (2 - topicIndex) * 210 + ((index + modelIndex + 2) % 3) * 61 + (2 - modelIndex) * 9
+        const rating = opinion(task, isGood, Date.now() - hoursAgo * HOUR_MS)
+        ratings.push({ ...session, messageId, turn: index + 1, ...rating })
       }
+      await callHost(host, 'session', 'rename', { sessionId, title: `Sample: ${topic} ${modelIndex + 1}` })
     }
   }
   await seedRatings(host, ratings)
