@@ -86,6 +86,8 @@ export interface Host {
 	/** Lists the stored sessions for the background import. Called only with `ratingsInLogs` and no `logs`. */
 	sessionIds?(): Promise<readonly string[]>;
 }
+/** What a call does, in the order that a summary tells it. */
+export type ActionKind = "read" | "search" | "edit" | "run" | "other";
 /** What a rating is about. Either rating may have any category. */
 export type Category = "task-result" | "instruction-following" | "product-interaction" | "service-stability" | "resource-cost" | "security-privacy-permission" | "other";
 /** One commit by this service. It is also the payload of the host event `local-feedback/changed`. */
@@ -106,13 +108,34 @@ export type Changes = {
 	/** The sessions concerned, or `null` when they are too many to name. */
 	readonly sessionIds: ReadonlyArray<string> | null;
 };
-/** The rated answer and the question before it, read from the session's log. */
+/** What one call changed in one file. */
+export type Diff = {
+	readonly path: string;
+	readonly added: number;
+	readonly removed: number;
+	/** Each starts with `+`, `-` or a space. A line `@@` parts two places in the file. */
+	readonly lines: ReadonlyArray<string>;
+	/** How many lines were cut from the end. */
+	readonly omitted: number;
+};
+/** The start of a text that may be long. */
+export type Excerpt = {
+	readonly text: string;
+	/** How many characters were cut from its end. */
+	readonly omitted: number;
+};
+/** The rated turn, read from the session's log. */
 export type Exchange = {
 	readonly available: true;
+	/** What began the turn and then its steers, with an empty line between two. */
 	readonly question: string;
 	readonly answer: string;
 	/** The answer's place in the log as it is stored now. */
 	readonly seq?: number;
+	readonly summary: Summary;
+	readonly figures: Figures;
+	/** Only `show` gives it. */
+	readonly turn?: Turn;
 } | {
 	readonly available: false;
 	readonly reason: UnavailableReason;
@@ -122,7 +145,7 @@ export type Exchange = {
 export type Exchanges = {
 	readonly exchanges: ReadonlyArray<RatedExchange>;
 };
-/** Asks for the conversation text of several ratings. Each log is decoded once. */
+/** Asks for the turns of several ratings, in short. */
 export type ExchangesRequest = {
 	/** At most 1,000. */
 	readonly ids: ReadonlyArray<number>;
@@ -145,6 +168,8 @@ export type ExportReport = {
 	readonly ratings: number;
 	readonly rows: number;
 	readonly skipped: ReadonlyArray<Skipped>;
+	/** Ratings that may have matched, had `mentions` or `tool` been able to search their log. */
+	readonly unsearched?: number;
 };
 /** Asks for a file. */
 export type ExportRequest = {
@@ -159,6 +184,15 @@ export type ExportRequest = {
 };
 /** A part of a rating that a revision can change. */
 export type Field = "rating" | "category" | "note";
+/** What a turn cost. What the log does not say is absent. */
+export type Figures = {
+	/** How many times the model replied. */
+	readonly steps: number;
+	/** Summed over the steps, cached tokens included. */
+	readonly inputTokens?: number;
+	readonly outputTokens?: number;
+	readonly seconds?: number;
+};
 /** Narrows a query. A rating must meet every condition given. */
 export type Filter = {
 	readonly rating?: Rating | undefined;
@@ -171,16 +205,23 @@ export type Filter = {
 	readonly session?: string | undefined;
 	/** `true` keeps only ratings with a note. */
 	readonly hasNote?: boolean | undefined;
-	/** First rated on or after this date (`2027-01-31`), local time or RFC 3339 instant. */
+	/**
+	 * First rated on or after this date (`2027-01-31`, `today`, `yesterday`), local time or RFC 3339
+	 * instant, or this long ago (`24h`, `7d`, `2w`).
+	 */
 	readonly since?: string | undefined;
 	/** First rated on or before it. A bare date includes the whole day. */
 	readonly until?: string | undefined;
 	/** Literal text that the note contains, in any case. */
 	readonly search?: string | undefined;
+	/** Literal text, in any case, in the note, the request, the answer or the arguments of a call. */
+	readonly mentions?: string | undefined;
+	/** The exact name of a tool that the turn called. */
+	readonly tool?: string | undefined;
 	/** The IANA zone in which days are counted. By default the system's. */
 	readonly timeZone?: string | undefined;
 };
-/** The ratings that have one value of what is grouped by. */
+/** The answers that have one value of what is grouped by. */
 export type Group = {
 	/** A day is `2027-01-31`, and a week is its Monday. Absent for the ratings that have no such field. */
 	readonly key?: string;
@@ -192,8 +233,10 @@ export type Group = {
 	/** The 95% Wilson interval of `share`. */
 	readonly low: number;
 	readonly high: number;
+	/** Absent if none of its turns could be read. */
+	readonly median?: Medians;
 };
-export type Grouping = "model" | "provider" | "category" | "workspace" | "day" | "week";
+export type Grouping = "model" | "provider" | "category" | "workspace" | "tool" | "day" | "week";
 /** Which ratings to open. */
 export type HomeOptions = {
 	/** The dsh home. By default `DSH_HOME`, else `~/.dsh`. */
@@ -211,11 +254,61 @@ export type ImportProblem = {
 	readonly source: string;
 	readonly reason: string;
 };
+export type ListedRating = {
+	/** Where it has the text that `mentions` asked for. */
+	readonly match?: Match;
+	/** A number in this database, never given to another rating. */
+	readonly id: number;
+	readonly sessionId: string;
+	readonly sessionCreatedAt: number;
+	/** The session's working directory, if it has one. */
+	readonly workspace?: string;
+	readonly messageId: string;
+	/** Opaque, new on every change and never reused. Pass it as `ifVersion`. */
+	readonly version: string;
+	/** Edits keep it. */
+	readonly createdAt: number;
+	/** It never goes back, even if the clock does. */
+	readonly updatedAt: number;
+	readonly rating: Rating;
+	/** As typed, never trimmed. */
+	readonly note?: string;
+	readonly category?: Category;
+	/** `provider`, `model` and `turn` are absent on an imported rating until its log has been read. */
+	readonly provider?: string;
+	readonly model?: string;
+	readonly turn?: number;
+};
+/** The first place at which a rating mentions the text. */
+export type Match = {
+	readonly place: MatchPlace;
+	/** Whose arguments matched. */
+	readonly tool?: string;
+	/** A little of what comes before, with `…` if there is more. */
+	readonly before: string;
+	/** What matched, in its own case. */
+	readonly text: string;
+	/** A little of what comes after, with `…` if there is more. */
+	readonly after: string;
+};
+/** In the order that they are searched. */
+export type MatchPlace = "note" | "request" | "answer" | "arguments";
+/** What a turn of the group typically cost. Each figure is over the turns that have it. */
+export type Medians = {
+	readonly steps: number;
+	/** Input and output together. */
+	readonly tokens?: number;
+	readonly inputTokens?: number;
+	readonly outputTokens?: number;
+	readonly seconds?: number;
+};
 /** A page of ratings. Changes made between pages neither repeat nor skip a rating. */
 export type Page = {
-	readonly ratings: ReadonlyArray<RatingRecord>;
+	readonly ratings: ReadonlyArray<ListedRating>;
 	/** Absent on the last page. */
 	readonly next?: string;
+	/** How many ratings this page passed over because `mentions` or `tool` could not search their log. */
+	readonly unsearched?: number;
 };
 /** Asks for a page of ratings, newest first by `createdAt`. */
 export type PageRequest = {
@@ -352,6 +445,8 @@ export type RemoveRequest = {
 	/** When given, the rating must still have this version. */
 	readonly ifVersion?: string | undefined;
 };
+/** Who asked for a turn, or steered it. */
+export type Requester = "user" | "reply" | "goal" | "schedule" | "agent" | "webhook" | "plugin";
 /** A rating as it stood after one change. */
 export type Revision = {
 	readonly version: string;
@@ -362,6 +457,12 @@ export type Revision = {
 	/** As typed, never trimmed. */
 	readonly note?: string;
 	readonly category?: Category;
+};
+/** Asks for one rating in full. */
+export type ShowRequest = {
+	readonly id: number;
+	/** Cuts no argument, result or diff. */
+	readonly full?: boolean | undefined;
 };
 /** Why a rating gave no row. */
 export type SkipReason = "unsupported-content" | "contradictory" | "other-lifecycle" | "duplicate" | "negative" | "unpaired" | UnavailableReason;
@@ -376,16 +477,92 @@ export type SkippedRating = {
 	readonly id: number;
 	readonly detail: string;
 };
-/** Days and weeks come in order of time, without the empty ones; other groups, largest first. */
+/** Counts of answers. One that is rated in a session and in its forks counts once. */
 export type Stats = {
+	/**
+	 * Days and weeks come in order of time, without the empty ones; other groups, largest first.
+	 * A turn counts under each tool that it used.
+	 */
 	readonly groups: ReadonlyArray<Group>;
+	/** Answers liked, in all. */
+	readonly positive: number;
+	/** Answers disliked, in all. */
+	readonly negative: number;
+	/** Ratings that repeat another's verdict on a fork's copy, and so add nothing. */
+	readonly copies: number;
+	/** Answers whose copies are rated both ways. They count for neither side. */
+	readonly conflicting: number;
+	/** Answers whose turn could not be read. They count, but in no median and under no tool. */
+	readonly unread: number;
+	/** Ratings left out because `mentions` or `tool` could not search their log. */
+	readonly unsearched: number;
 };
 /** Asks for counts. */
 export type StatsRequest = {
 	readonly by: Grouping;
 	readonly filter?: Filter | undefined;
 };
+/** A turn's actions in a line. */
+export type Summary = {
+	/** In English, such as `read 3, edited src/a.rs, ran 2 (1 failed)`. Empty if there were none. */
+	readonly text: string;
+	/** The same, to be put in any language. */
+	readonly parts: ReadonlyArray<SummaryPart>;
+};
+/** The actions of one kind. */
+export type SummaryPart = {
+	readonly kind: ActionKind;
+	/** Of calls; for edits, of the files that were changed. */
+	readonly count: number;
+	/** How many calls failed. */
+	readonly failed: number;
+	/** The file, if one was edited, or the tool, if all the `other` calls were to one. */
+	readonly name?: string;
+};
 export type ToolArguments = "object" | "string";
+/** All that led to an answer. */
+export type Turn = {
+	/** In order. The answer's own text is not among them. */
+	readonly items: ReadonlyArray<TurnItem>;
+	/** The kind of notice that began a turn which nobody asked for, such as `subagent-settled`. */
+	readonly wokenBy?: string;
+	/** Why the turn ended, in dsh's word, such as `completed`. Absent if it went on after this answer. */
+	readonly ending?: string;
+	/** The token limit ended the answer. */
+	readonly cutOff: boolean;
+	/** The user stopped the answer. */
+	readonly interrupted: boolean;
+};
+/** A call and what came of it. */
+export type TurnAction = {
+	readonly tool: string;
+	readonly kind: ActionKind;
+	/** The path, the command or whatever else the call is about. */
+	readonly argument?: string;
+	/** As the model wrote them. */
+	readonly arguments: Excerpt;
+	/** The tool reported an error, or the command exited with one. */
+	readonly failed: boolean;
+	/** Made by the program that an earlier call ran. */
+	readonly nested: boolean;
+	/** Absent if the log has none. */
+	readonly result?: Excerpt;
+	readonly diffs: ReadonlyArray<Diff>;
+};
+export type TurnItem = {
+	readonly type: "request";
+	readonly from: Requester;
+	readonly text: string;
+} | {
+	readonly type: "steer";
+	readonly from: Requester;
+	readonly text: string;
+} | {
+	readonly type: "text";
+	readonly text: string;
+} | ({
+	readonly type: "action";
+} & TurnAction);
 export type UnavailableReason = "log-missing" | "log-unreadable" | "message-missing";
 /** Takes a delete back. The database keeps no word of an erased rating, so the caller holds it meanwhile. */
 export type UndeleteRequest = {
@@ -522,13 +699,11 @@ export declare const inject: readonly string[];
 export declare function apply(context: unknown, config?: unknown): void;
 /** The ratings of all sessions. Results are deeply frozen, and no read holds a put up. */
 export interface Ratings {
-	/** A page of ratings, newest first. */
-	list(request?: PageRequest): Promise<Page>;
-	/** One rating with its question, its answer and its history. */
-	show(request: {
-		readonly id: number;
-	}): Promise<ShowResult>;
-	/** The question and the answer of each of several ratings. */
+	/** A page of ratings, newest first. `signal` stops a search of the logs. */
+	list(request?: PageRequest, signal?: AbortSignal): Promise<Page>;
+	/** One rating with its whole turn and its history. */
+	show(request: ShowRequest): Promise<ShowResult>;
+	/** The request, the answer and a summary of the turn, for each of several ratings. */
 	exchanges(request: ExchangesRequest): Promise<Exchanges>;
 	/** Erases a rating and its history. */
 	delete(request: RemoveRequest): Promise<RemoveResult>;
@@ -536,8 +711,8 @@ export interface Ratings {
 	record(request: RecordRequest): Promise<RecordResult>;
 	/** Brings back an erased rating with its id, its dates and its history. Repeating it changes nothing. */
 	undelete(request: UndeleteRequest): Promise<UndeleteResult>;
-	/** Counts, with the positive share and its interval. */
-	stats(request: StatsRequest): Promise<Stats>;
+	/** Counts, with the positive share, its interval, and what a turn typically cost. */
+	stats(request: StatsRequest, signal?: AbortSignal): Promise<Stats>;
 	/** A file in pieces, from one snapshot. Leaving the loop stops the export, and so does `signal`. */
 	export(request: ExportRequest, signal?: AbortSignal): AsyncGenerator<ExportChunk, void, undefined>;
 	/** Changes made by any process, until `signal` aborts. The first item is empty: watching has begun. */

@@ -32,6 +32,7 @@ fn main() {
     declare![host::Change, import::Problem, home::Home, rating::RemoveRequest, rating::UndeleteRequest];
     declare![review::PageRequest, review::Page, review::Detail, review::RecordRequest, review::Changes];
     declare![review::ExchangesRequest, review::Exchanges, review::StatsRequest, review::Stats];
+    declare![review::ShowRequest, model::Record];
     declare![export::ExportRequest, export::Chunk];
     all.by_name.values().for_each(|declaration| println!("{declaration}\n"));
 }

@@ -21,6 +21,9 @@ export declare class NativeExport {
 export declare class NativeRatings {
   constructor(json: string)
   call(method: string, json: string, now: number): Promise<string>
+  /** The same ratings, for calls that `cancel` is to stop. */
+  cancellable(): NativeRatings
+  cancel(): void
   export(json: string): NativeExport
 }
 

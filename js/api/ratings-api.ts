@@ -10,6 +10,7 @@ import type {
   RecordResult,
   RemoveRequest,
   RemoveResult,
+  ShowRequest,
   ShowResult,
   Stats,
   StatsRequest,
@@ -19,11 +20,11 @@ import type {
 
 /** The ratings of all sessions. Results are deeply frozen, and no read holds a put up. */
 export interface Ratings {
-  /** A page of ratings, newest first. */
-  list(request?: PageRequest): Promise<Page>
-  /** One rating with its question, its answer and its history. */
-  show(request: { readonly id: number }): Promise<ShowResult>
-  /** The question and the answer of each of several ratings. */
+  /** A page of ratings, newest first. `signal` stops a search of the logs. */
+  list(request?: PageRequest, signal?: AbortSignal): Promise<Page>
+  /** One rating with its whole turn and its history. */
+  show(request: ShowRequest): Promise<ShowResult>
+  /** The request, the answer and a summary of the turn, for each of several ratings. */
   exchanges(request: ExchangesRequest): Promise<Exchanges>
   /** Erases a rating and its history. */
   delete(request: RemoveRequest): Promise<RemoveResult>
@@ -31,8 +32,8 @@ export interface Ratings {
   record(request: RecordRequest): Promise<RecordResult>
   /** Brings back an erased rating with its id, its dates and its history. Repeating it changes nothing. */
   undelete(request: UndeleteRequest): Promise<UndeleteResult>
-  /** Counts, with the positive share and its interval. */
-  stats(request: StatsRequest): Promise<Stats>
+  /** Counts, with the positive share, its interval, and what a turn typically cost. */
+  stats(request: StatsRequest, signal?: AbortSignal): Promise<Stats>
   /** A file in pieces, from one snapshot. Leaving the loop stops the export, and so does `signal`. */
   export(request: ExportRequest, signal?: AbortSignal): AsyncGenerator<ExportChunk, void, undefined>
   /** Changes made by any process, until `signal` aborts. The first item is empty: watching has begun. */

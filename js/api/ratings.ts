@@ -15,15 +15,29 @@ export function openRatings(options: HomeOptions = {}): Ratings & { close(): Pro
   return { ...ratingsOf(native), close: async () => void (await call(native, 'close', null)) }
 }
 
+/** A call that may read many logs. Aborting stops that, and rejects with the signal's reason. */
+async function search<T>(native: NativeRatings, method: string, request: unknown, signal?: AbortSignal) {
+  signal?.throwIfAborted()
+  const running = native.cancellable()
+  const cancel = (): void => running.cancel()
+  signal?.addEventListener('abort', cancel)
+  try {
+    return await call<T>(running, method, request)
+  } finally {
+    signal?.removeEventListener('abort', cancel)
+    signal?.throwIfAborted()
+  }
+}
+
 export function ratingsOf(native: NativeRatings): Ratings {
   return {
-    list: (request = {}) => call(native, 'list', request),
+    list: (request = {}, signal) => search(native, 'list', request, signal),
     show: (request) => call(native, 'show', request),
     exchanges: (request) => call(native, 'exchanges', request),
     delete: (request) => call(native, 'delete', request),
     record: (request) => call(native, 'record', request),
     undelete: (request) => call(native, 'undelete', request),
-    stats: (request) => call(native, 'stats', request),
+    stats: (request, signal) => search(native, 'stats', request, signal),
 
     async *export(request, signal) {
       signal?.throwIfAborted()

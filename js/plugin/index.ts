@@ -76,13 +76,13 @@ export function apply(context: unknown, config?: unknown): void {
   }
   const localFeedback: LocalFeedbackRemote = {
     settings: async () => backend.settings,
-    list: (request) => backend.service.ratings.list(request),
+    list: (request, signal) => backend.service.ratings.list(request, signal),
     exchanges: (request) => backend.service.ratings.exchanges(request),
     show: (request) => backend.service.ratings.show(request),
     delete: (request) => backend.service.ratings.delete(request),
     record: (request) => backend.service.ratings.record(request),
     undelete: (request) => backend.service.ratings.undelete(request),
-    stats: (request) => backend.service.ratings.stats(request),
+    stats: (request, signal) => backend.service.ratings.stats(request, signal),
     watch: (_request, signal) => backend.service.ratings.watch(signal),
     ...exportMethods((request, signal) => backend.service.ratings.export(request, signal)),
   }

@@ -5,6 +5,9 @@ export const STREAMS = ['watch', 'export'] as const
 
 export const isStream = (method: string): boolean => STREAMS.some((stream) => stream === method)
 
+const takesSignal = (namespace: string, method: string): boolean =>
+  isStream(method) || (namespace === 'localFeedback' && ['list', 'stats'].includes(method))
+
 /** Lets everything through: Rust validates, and the host would drop the message that names the field. */
 const anything = { _zod: {}, parse: (value: unknown): unknown => value }
 const codec = { mode: 'strict', typeSymbol: `${PACKAGE}#Json`, schema: anything, create: () => anything }
@@ -18,6 +21,7 @@ export function invocation(namespace: string, method: string): object {
     invocation: { kind: 'direct' },
     parameters: [{ name: 'request', wire: 'request', source: 'json', codec }],
     result: codec,
-    ...(isStream(method) && { mode: 'stream', cancellation: { parameter: 'signal' } }),
+    ...(isStream(method) && { mode: 'stream' }),
+    ...(takesSignal(namespace, method) && { cancellation: { parameter: 'signal' } }),
   }
 }

@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use napi::Env;
 use napi_derive::napi;
-use serde::Deserialize;
 use tokio::sync::{Mutex, mpsc};
 
 use super::reply::{self, Reply};
@@ -12,16 +11,10 @@ use crate::review::Review;
 use crate::transfer::export::Chunk;
 use crate::{Fault, Result};
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ShowRequest {
-    id: i64,
-}
-
 fn read(review: Review, method: &str, text: &str) -> Result<String> {
     Ok(match method {
         "list" => json(&review.page(&request(text)?)?),
-        "show" => reply::outcome(review.show(request::<ShowRequest>(text)?.id)?),
+        "show" => reply::outcome(review.show(&request(text)?)?),
         "record" => reply::outcome(review.record(&request(text)?)?),
         "exchanges" => json(&review.exchanges(&request(text)?)?),
         "stats" => json(&review.stats(&request(text)?)?),
@@ -58,6 +51,17 @@ impl NativeRatings {
                 |json| json,
             ),
         }
+    }
+
+    /// The same ratings, for calls that `cancel` is to stop.
+    #[napi]
+    pub fn cancellable(&self) -> NativeRatings {
+        Self(self.0.cancellable())
+    }
+
+    #[napi]
+    pub fn cancel(&self) {
+        self.0.cancel.cancel();
     }
 
     #[napi]

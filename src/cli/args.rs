@@ -58,7 +58,7 @@ pub struct FilterFlags {
     /// Only ratings with a note
     #[arg(long)]
     has_note: bool,
-    /// First rated on or after this date, local time or RFC 3339 instant
+    /// First rated on or after this date or time; also today, yesterday, 24h, 7d, 2w
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
     /// First rated on or before it; a bare date includes the whole day
@@ -67,6 +67,12 @@ pub struct FilterFlags {
     /// Text that the note contains, literally and in any case
     #[arg(long, value_name = "TEXT")]
     search: Option<String>,
+    /// Text in the note, the request, the answer or a call's arguments, literally and in any case
+    #[arg(long, value_name = "TEXT")]
+    mentions: Option<String>,
+    /// A tool that the turn called
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
     /// The IANA zone in which days are counted [default: the system's]
     #[arg(long, value_name = "ZONE")]
     time_zone: Option<String>,

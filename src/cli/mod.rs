@@ -1,8 +1,11 @@
 //! The command line. Results go to standard output; progress, summaries and errors to standard error.
 
 mod args;
+mod list;
 mod output;
-mod review;
+mod show;
+mod stats;
+mod story;
 mod terminal;
 mod transfer;
 mod upkeep;
@@ -11,14 +14,18 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use self::args::{ExportFlags, HomeFlags, StatsFlags, request};
 use self::terminal::Terminal;
 use crate::home::{Home, Ratings};
 use crate::model::{Millis, Text};
+use crate::review::ShowRequest;
 use crate::transfer::import::Intake;
 use crate::{Fault, Result};
+
+const PROGRAM: &str = "dsh-local-feedback";
 
 #[derive(Clone, Copy)]
 enum Exit {
@@ -37,13 +44,13 @@ impl Exit {
 
 /// Review, export and look after the ratings that dsh keeps on this machine
 #[derive(Parser)]
-#[command(name = "dsh-local-feedback", version, max_term_width = 100)]
+#[command(name = PROGRAM, version, max_term_width = 100)]
 #[command(
     after_help = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but see the report, 4 no such rating"
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    task: Task,
     /// Print JSON, one object a line
     #[arg(long, global = true)]
     json: bool,
@@ -52,20 +59,31 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+enum Task {
+    #[command(flatten)]
+    OnRatings(Box<Command>),
+    /// Print the script that makes a shell complete this command
+    Completions { shell: Shell },
+}
+
+#[derive(Subcommand)]
 enum Command {
     /// List ratings, newest first
-    List(review::ListArgs),
-    /// Show one rating with its question, its answer and its history
+    List(list::ListArgs),
+    /// Show one rating with its request, the actions, the answer and its history
     Show {
         /// From the first column of `list`
         id: i64,
+        /// Cut no argument, result or diff
+        #[arg(long)]
+        full: bool,
     },
     /// Erase one rating and its history
     Delete {
         /// From the first column of `list`
         id: i64,
     },
-    /// Count ratings, with the positive share and its 95% interval
+    /// Count ratings, with the positive share, its 95% interval and the median cost of a turn
     Stats(StatsFlags),
     /// Write ratings or a dataset
     Export {
@@ -101,7 +119,7 @@ impl Command {
 
 /// Runs the command in `args`, which leaves out the program's name, and returns its exit code.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> i32 {
-    let program = OsString::from("dsh-local-feedback");
+    let program = OsString::from(PROGRAM);
     let cli = match Cli::try_parse_from([program].into_iter().chain(args.into_iter().map(Into::into))) {
         Ok(cli) => cli,
         Err(error) => {
@@ -110,7 +128,11 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> i32 {
         }
     };
     let terminal = Terminal::new(cli.json);
-    let exit = match open_and_run(cli, &terminal) {
+    let outcome = match cli.task {
+        Task::OnRatings(command) => open_and_run(*command, cli.home, &terminal),
+        Task::Completions { shell } => completions(shell, &terminal),
+    };
+    let exit = match outcome {
         Ok(exit) => exit,
         // Whoever was reading has what they wanted, as with `| head`.
         Err(Fault::Io { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => Exit::Done,
@@ -122,7 +144,13 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> i32 {
     exit as i32
 }
 
-fn open_and_run(Cli { command, home, .. }: Cli, terminal: &Terminal) -> Result<Exit> {
+fn completions(shell: Shell, terminal: &Terminal) -> Result<Exit> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), PROGRAM, &mut script);
+    terminal.write_data(&String::from_utf8_lossy(&script)).map(|()| Exit::Done)
+}
+
+fn open_and_run(command: Command, home: HomeFlags, terminal: &Terminal) -> Result<Exit> {
     let HomeFlags { home, database, sessions, actor } = home;
     let home = Home { home, database, sessions, actor: actor.map(Text) };
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build();
@@ -143,16 +171,18 @@ fn open_and_run(Cli { command, home, .. }: Cli, terminal: &Terminal) -> Result<E
 }
 
 async fn dispatch(command: Command, home: &Home, ratings: &Ratings, terminal: &Terminal) -> Result<Exit> {
-    let (Ratings { editor, logs }, store) = (ratings, ratings.editor.store());
+    let (Ratings { editor, logs, .. }, store) = (ratings, ratings.editor.store());
     let (intake, actor) = (Intake::new(store, logs), editor.author(now()).actor);
     if command.uses_workspaces() && !store.database().is_named {
         intake.follow_moves().await?;
     }
     let report = match command {
-        Command::List(args) => return review::list(ratings.review(), args, terminal),
-        Command::Show { id } => return review::show(ratings.review(), id, terminal),
-        Command::Delete { id } => return review::delete(editor, id, terminal).await,
-        Command::Stats(flags) => return review::stats(ratings.review(), &request(&flags)?, terminal),
+        Command::List(args) => return list::list(&ratings.review(), args, terminal),
+        Command::Show { id, full } => {
+            return show::show(&ratings.review(), &ShowRequest { id, full }, terminal);
+        }
+        Command::Delete { id } => return show::delete(editor, id, terminal).await,
+        Command::Stats(flags) => return stats::stats(&ratings.review(), &request(&flags)?, terminal),
         Command::Export { output, flags } => {
             return transfer::export(ratings, &request(&flags)?, output, terminal);
         }

@@ -5,12 +5,14 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
+use console::{Alignment, Style, Term, measure_text_width, pad_str, truncate_str};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use regex::{Captures, Regex};
 use serde::Serialize;
 
-use crate::model::wire;
+use crate::model::{Millis, wire};
 use crate::{Fault, Result};
 
 /// The last column keeps this much room, even if lines then wrap.
@@ -57,6 +59,11 @@ impl Terminal {
         write_out(&format!("{}\n", printable(text)))
     }
 
+    /// The style shows only on a terminal that has colours.
+    pub fn print_styled(&self, text: &str, style: &Style) -> Result<()> {
+        write_out(&format!("{}\n", style.apply_to(printable(text))))
+    }
+
     pub fn print_json<T: Serialize>(&self, values: impl IntoIterator<Item = T>) -> Result<()> {
         write_out(&printable(&values.into_iter().map(|value| wire::json(&value) + "\n").collect::<String>()))
     }
@@ -68,18 +75,32 @@ impl Terminal {
 
     /// Aligns columns, a row to a line. On a terminal the last column is cut to fit.
     pub fn print_table(&self, rows: &[Vec<String>]) -> Result<()> {
+        self.print_table_with(rows, &[])
+    }
+
+    /// With some asides for each row: below it on a terminal, and otherwise at its end, in brackets.
+    pub fn print_table_with(&self, rows: &[Vec<String>], asides: &[Vec<String>]) -> Result<()> {
         let rows: Vec<Vec<String>> =
             rows.iter().map(|row| row.iter().map(|cell| one_line(cell)).collect()).collect();
         let (widths, room) = (leading_widths(&rows), self.room_for_last_column(&rows));
 
         let mut table = String::new();
-        for (last, cells) in rows.iter().filter_map(|row| row.split_last()) {
+        for (place, (last, cells)) in rows.iter().filter_map(|row| row.split_last()).enumerate() {
             let padded = cells
                 .iter()
                 .zip(&widths)
                 .map(|(cell, width)| pad_str(cell, width + 2, Alignment::Left, None));
             let last = room.map_or(last.into(), |room| truncate_str(last, room, "…"));
             table += padded.chain([last]).collect::<String>().trim_end();
+            for aside in asides.get(place).into_iter().flatten().map(|aside| one_line(aside)) {
+                let below = format!("{:1$}{aside}", "", widths[0] + 2);
+                table += &match self.width {
+                    Some(width) => {
+                        format!("\n{}", Style::new().dim().apply_to(truncate_str(&below, width, "…")))
+                    }
+                    None => format!("  [{aside}]"),
+                };
+            }
             table.push('\n');
         }
         write_out(&table)
@@ -96,12 +117,22 @@ impl Terminal {
         let _ = writeln!(io::stderr(), "{}", printable(text));
     }
 
-    pub fn fail(&self, code: &str, message: &str) {
-        if self.json {
-            self.remark(&serde_json::json!({ "error": { "code": code, "message": message } }).to_string());
-        } else {
-            self.remark(&format!("error: {message}"));
+    /// A remark in whichever form was asked for.
+    pub fn remark_as(&self, value: impl Serialize, words: &str) {
+        if self.json { self.remark(&wire::json(&value)) } else { self.remark(words) }
+    }
+
+    pub fn remark_unsearched(&self, count: u64) {
+        if count > 0 {
+            let words =
+                format!("{} could not be searched: the log is gone or unreadable.", counted(count, "rating"));
+            self.remark_as(serde_json::json!({ "unsearched": count }), &words);
         }
+    }
+
+    pub fn fail(&self, code: &str, message: &str) {
+        let value = serde_json::json!({ "error": { "code": code, "message": message } });
+        self.remark_as(value, &format!("error: {message}"));
     }
 
     /// Drawn only if standard error is a terminal, and cleared when dropped.
@@ -153,4 +184,17 @@ pub fn counted(count: u64, noun: &str) -> String {
 /// The word that JSON has for an enum's variant.
 pub fn word(variant: impl Serialize) -> String {
     wire::json(&variant).trim_matches('"').to_owned()
+}
+
+pub fn local_time(at: Millis, zone: &TimeZone, format: &str) -> String {
+    Timestamp::from_millisecond(at)
+        .map_or(at.to_string(), |at| zone.to_datetime(at).strftime(format).to_string())
+}
+
+pub fn or_dash(text: Option<&str>) -> String {
+    text.unwrap_or("-").to_owned()
+}
+
+pub fn cells<const N: usize>(texts: [&str; N]) -> Vec<String> {
+    texts.map(String::from).into()
 }

@@ -56,6 +56,7 @@ pub fn export(
             counted(report.rows, "row"),
             counted(report.ratings, "rating")
         ));
+        terminal.remark_unsearched(report.unsearched.unwrap_or_default());
         for Skipped { reason, count, examples } in &report.skipped {
             terminal.remark(&format!("Left out {}: {}", counted(*count, "rating"), word(reason)));
             for example in examples.iter().filter(|_| !reason.is_routine()) {

@@ -72,7 +72,7 @@ impl Home {
         };
         let folder = Some(Folder::new(self.sessions.clone().unwrap_or_else(|| home.join("sessions"))));
         let editor = Editor::new(database, None, self.actor.clone().unwrap_or_else(os_user));
-        Ok(Ratings { editor, logs: Logs { folder, host: None } })
+        Ok(Ratings::new(editor, Logs { folder, host: None }))
     }
 
     /// The other home that the named database lies in, unless the logs were named too.

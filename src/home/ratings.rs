@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
 
 use crate::host::Logs;
 use crate::rating::{Editor, Service};
-use crate::review::Review;
+use crate::review::{Review, csv};
 use crate::transfer::export::{Chunk, ExportRequest, Format, Output, Source, files};
 use crate::{Fault, Result, dataset};
 
@@ -14,15 +15,26 @@ use crate::{Fault, Result, dataset};
 pub struct Ratings {
     pub editor: Arc<Editor>,
     pub logs: Logs,
+    /// Stops the queries that are reading logs.
+    pub cancel: CancellationToken,
 }
 
 impl Ratings {
+    pub fn new(editor: Arc<Editor>, logs: Logs) -> Self {
+        Self { editor, logs, cancel: CancellationToken::new() }
+    }
+
+    /// The same ratings, with a `cancel` of their own.
+    pub fn cancellable(&self) -> Self {
+        Self::new(self.editor.clone(), self.logs.clone())
+    }
+
     pub fn of(service: &Service) -> Self {
-        Self { editor: service.editor.clone(), logs: service.logs.clone() }
+        Self::new(service.editor.clone(), service.logs.clone())
     }
 
     pub fn review(&self) -> Review<'_> {
-        Review::new(self.editor.store(), &self.logs)
+        Review::new(self.editor.store(), &self.logs, &self.cancel)
     }
 
     /// Admits a read at once, and runs it on a thread that may block.
@@ -40,17 +52,19 @@ impl Ratings {
 
     /// Blocks until `sink` has taken the whole file, or has failed.
     pub fn export(&self, request: &ExportRequest, sink: &mut dyn FnMut(Chunk) -> Result<()>) -> Result<()> {
-        let (selection, snapshot) = (request.filter.selection()?, self.editor.store().snapshot()?);
+        let review = self.review();
+        let (selection, unsearched) = review.select(&request.filter)?;
+        let snapshot = self.editor.store().snapshot()?;
         let source = Source { logs: &self.logs, snapshot, selection };
         let mut output = Output::new(source.snapshot.count(&source.selection)?, sink);
         match request.format {
             Format::Jsonl => files::jsonl(&source, &mut output),
-            Format::Csv => files::csv(&source, &mut output),
+            Format::Csv => csv::write(&review, &source, &mut output),
             Format::Stock => files::stock(&source, &mut output),
             Format::Kto | Format::Sft | Format::Dpo => dataset::write(&source, request, &mut output),
         }?;
         drop(source);
-        output.finish()
+        output.finish(unsearched)
     }
 
     /// An export that runs one chunk ahead of its reader, and stops when the reader goes or the ratings
@@ -60,8 +74,8 @@ impl Ratings {
         request: ExportRequest,
     ) -> (mpsc::Receiver<Result<Chunk>>, impl Future<Output = ()> + use<>) {
         let (sender, receiver) = mpsc::channel(1);
-        let chunks = sender.clone();
-        let export = self.run(move |this| {
+        let (chunks, ratings) = (sender.clone(), self.cancellable());
+        let export = ratings.run(move |this| {
             let (runtime, closing) = (tokio::runtime::Handle::current(), this.editor.queue().closing());
             this.export(&request, &mut |chunk| {
                 let sent = runtime.block_on(closing.run_until_cancelled(chunks.send(Ok(chunk))));
@@ -69,8 +83,11 @@ impl Ratings {
             })
         });
         (receiver, async move {
-            if let Err(fault) = export.await {
-                let _ = sender.send(Err(fault)).await;
+            tokio::select! {
+                exported = export => if let Err(fault) = exported {
+                    let _ = sender.send(Err(fault)).await;
+                },
+                () = sender.closed() => ratings.cancel.cancel(),
             }
         })
     }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use thread_priority::ThreadPriority;
 use ts_rs::TS;
 
-use super::Host;
+use super::{Host, Stored};
 use crate::journal::{Entry, Folder, LogFile, TRANSCRIPT_EVENTS, Transcript};
 use crate::model::{Record, Session, by_session};
 use crate::{Fault, Result};
@@ -48,32 +48,57 @@ impl Conversation {
         let transcript = self.0.as_ref().map_err(Clone::clone)?;
         transcript.through(&record.item.message_id).ok_or_else(|| {
             if transcript.torn {
-                return unreadable(&record.session, "it is cut off before this answer");
+                return Unavailable::unreadable(&record.session, "it is cut off before this answer");
             }
-            let detail =
-                format!("the log of session {} has no answer {}", record.session.id, record.item.message_id);
-            Unavailable { reason: UnavailableReason::MessageMissing, detail }
+            Unavailable::no_such_answer(record)
         })
     }
 }
 
-fn missing(session: &Session) -> Unavailable {
-    Unavailable {
-        reason: UnavailableReason::LogMissing,
-        detail: format!("session {} has no log", session.id),
+impl Unavailable {
+    pub fn missing(session: &Session) -> Self {
+        Self { reason: UnavailableReason::LogMissing, detail: format!("session {} has no log", session.id) }
+    }
+
+    fn superseded(session: &Session) -> Self {
+        Self {
+            detail: format!("the id {} now belongs to another session", session.id),
+            ..Self::missing(session)
+        }
+    }
+
+    pub fn unreadable(session: &Session, cause: impl ToString) -> Self {
+        let detail = format!("the log of session {} cannot be read: {}", session.id, cause.to_string());
+        Self { reason: UnavailableReason::LogUnreadable, detail }
+    }
+
+    pub fn no_such_answer(Record { session, item, .. }: &Record) -> Self {
+        let detail = format!("the log of session {} has no answer {}", session.id, item.message_id);
+        Self { reason: UnavailableReason::MessageMissing, detail }
     }
 }
 
-fn superseded(session: &Session) -> Unavailable {
-    Unavailable {
-        detail: format!("the id {} now belongs to another session", session.id),
-        ..missing(session)
+pub fn open_log(folder: &Folder, session: &Session) -> Result<LogFile, Unavailable> {
+    match LogFile::open(folder, &session.id, Some(&session.workspace)) {
+        Err(cause) => Err(Unavailable::unreadable(session, cause)),
+        Ok(None) => Err(Unavailable::missing(session)),
+        // The old workspace was searched first, so a log under another is this session's, moved.
+        Ok(Some(log)) if !session.may_be(&log.session) => Err(Unavailable::superseded(session)),
+        Ok(Some(log)) => Ok(log),
     }
 }
 
-fn unreadable(session: &Session, cause: impl ToString) -> Unavailable {
-    let detail = format!("the log of session {} cannot be read: {}", session.id, cause.to_string());
-    Unavailable { reason: UnavailableReason::LogUnreadable, detail }
+impl Host {
+    /// The events of these kinds in a session's log. Only closing is a fault.
+    pub async fn stored(&self, session: &Session, kinds: &[&str]) -> Result<Result<Stored, Unavailable>> {
+        Ok(match self.read(&session.id, kinds, None).await {
+            Err(Fault::Closed) => return Err(Fault::Closed),
+            Err(fault) => Err(Unavailable::unreadable(session, fault)),
+            Ok(None) => Err(Unavailable::missing(session)),
+            Ok(Some(stored)) if !session.may_be(&stored.header) => Err(Unavailable::superseded(session)),
+            Ok(Some(stored)) => Ok(stored),
+        })
+    }
 }
 
 /// The transcript that ends with the last of these answers, before anything is read into it.
@@ -82,7 +107,7 @@ fn until<'a>(records: impl IntoIterator<Item = &'a Record>) -> Transcript {
 }
 
 /// Lowers this thread's priority, so that readers on every core do not keep a put waiting for one.
-fn give_way() {
+pub fn give_way() {
     // Below normal on every system: a niceness of 9 on Linux.
     const BELOW_NORMAL: u8 = 23;
     if let Ok(priority) = BELOW_NORMAL.try_into() {
@@ -95,10 +120,6 @@ impl Logs {
     /// The session whose log has this one's id now.
     pub fn owner_of_id(&self, session: &Session) -> Option<Session> {
         Some(LogFile::open(self.folder.as_ref()?, &session.id, Some(&session.workspace)).ok()??.session)
-    }
-
-    pub fn conversation(&self, record: &Record) -> Result<Conversation> {
-        self.or_from_host(self.read_file(&record.session, until([record])), &record.session, until([record]))
     }
 
     /// Visits the ratings of each batch, a log at a time and in order. A log is decoded once, as far as
@@ -134,19 +155,11 @@ impl Logs {
         if transcript.is_complete() {
             return Ok(transcript);
         }
-        let log = LogFile::open(
-            self.folder.as_ref().ok_or_else(|| missing(session))?,
-            &session.id,
-            Some(&session.workspace),
-        );
-        match log.map_err(|cause| unreadable(session, cause))? {
-            None => Err(missing(session)),
-            // The old workspace was searched first, so a log under another is this session's, moved.
-            Some(log) if !session.may_be(&log.session) => Err(superseded(session)),
-            Some(log) => {
-                transcript.read_log(&log).map(|()| transcript).map_err(|cause| unreadable(session, cause))
-            }
-        }
+        let log = open_log(self.folder.as_ref().ok_or_else(|| Unavailable::missing(session))?, session)?;
+        transcript
+            .read_log(&log)
+            .map(|()| transcript)
+            .map_err(|cause| Unavailable::unreadable(session, cause))
     }
 
     /// Asks the host for a log that could not be read directly. It reads on its event loop, so one at a time.
@@ -157,17 +170,15 @@ impl Logs {
         unread: Transcript,
     ) -> Result<Conversation> {
         let (Err(_), Some(host)) = (&direct, &self.host) else { return Ok(Conversation(direct)) };
-        let read =
-            tokio::runtime::Handle::current().block_on(host.read(&session.id, &TRANSCRIPT_EVENTS, None));
-        Ok(Conversation(match read {
-            Err(Fault::Closed) => return Err(Fault::Closed),
-            Err(fault) => Err(unreadable(session, fault)),
-            Ok(None) => Err(missing(session)),
-            Ok(Some(stored)) if !session.may_be(&stored.header) => Err(superseded(session)),
-            Ok(Some(stored)) => stored.events().try_fold(unread, |mut transcript, event| {
-                let event = event.map_err(|fault| unreadable(session, fault))?;
-                transcript.push(&event).map(|()| transcript).map_err(|cause| unreadable(session, cause))
-            }),
-        }))
+        let stored = tokio::runtime::Handle::current().block_on(host.stored(session, &TRANSCRIPT_EVENTS))?;
+        Ok(Conversation(stored.and_then(|stored| {
+            stored.events().try_fold(unread, |mut transcript, event| {
+                let event = event.map_err(|fault| Unavailable::unreadable(session, fault))?;
+                transcript
+                    .push(&event)
+                    .map(|()| transcript)
+                    .map_err(|cause| Unavailable::unreadable(session, cause))
+            })
+        })))
     }
 }

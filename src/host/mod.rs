@@ -51,6 +51,10 @@ pub struct Stored {
 }
 
 impl Stored {
+    pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
+        self.events.iter().map(|event| event.get().as_bytes())
+    }
+
     pub fn events(&self) -> impl Iterator<Item = Result<Event<'_>>> {
         self.events.iter().map(|event| {
             Event::parse(event.get().as_bytes()).map_err(|error| nonsense("read", format!("events: {error}")))

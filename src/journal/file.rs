@@ -2,12 +2,13 @@
 
 use std::fs::{File, Metadata};
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::time::UNIX_EPOCH;
 use std::{fmt, io};
 
 use serde::Deserialize;
 use tokio::task::block_in_place;
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::Unreadable;
 use super::layout::{Folder, Format, LogPath};
@@ -37,6 +38,10 @@ impl Stamp {
         let (inode, status_changed) = Default::default();
         let modified = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         Self { inode, size: file.len(), modified: modified.unwrap_or_default().as_nanos(), status_changed }
+    }
+
+    pub fn digest(&self) -> u64 {
+        xxh3_64(self.to_string().as_bytes())
     }
 
     pub(super) fn grew_from(&self, earlier: &Self) -> bool {
@@ -72,7 +77,7 @@ pub(super) struct Header {
 impl Header {
     fn read(file: &File, size: u64, format: Format) -> Result<Self, Unreadable> {
         let mut session = None;
-        let input = section(file, 0, size, HEADER_BUFFER)?;
+        let input = section(file, 0, size, HEADER_BUFFER);
         let header = Records::new(input, 0, format.compressed)?.next(|line| {
             let header: HeaderLine = serde_json::from_slice(line)?;
             let known = header.r#type == "session"
@@ -143,8 +148,23 @@ impl LogFile {
     }
 
     pub(super) fn records_after(&self, record: Span) -> Result<Records<impl BufRead>, Unreadable> {
-        let input = section(&self.file, record.end, self.stamp.size, READ_BUFFER)?;
-        Records::new(input, record.end, self.format.compressed)
+        self.records_in(record.end..self.stamp.size)
+    }
+
+    /// All that follows the header.
+    pub(super) fn body(&self) -> Range<u64> {
+        self.header.end..self.stamp.size
+    }
+
+    pub(super) fn records_in(
+        &self,
+        Range { start, end }: Range<u64>,
+    ) -> Result<Records<impl BufRead>, Unreadable> {
+        Records::new(section(&self.file, start, end, READ_BUFFER), start, self.format.compressed)
+    }
+
+    pub(super) fn digest(&self, bytes: Range<u64>) -> io::Result<u64> {
+        digest(&self.file, bytes)
     }
 
     /// Reads a record again, and says whether it is byte for byte the one that was decoded and checked.
@@ -163,16 +183,44 @@ impl LogFile {
 }
 
 fn holds(file: &File, record: Span) -> bool {
-    let digest = || -> io::Result<u64> {
-        let mut digest = Xxh3Default::new();
-        io::copy(&mut section(file, record.start, record.end, READ_BUFFER)?, &mut digest)?;
-        Ok(digest.digest())
-    };
-    digest().is_ok_and(|digest| digest == record.digest)
+    digest(file, record.start..record.end).is_ok_and(|digest| digest == record.digest)
 }
 
-fn section(mut file: &File, start: u64, end: u64, buffer: u64) -> io::Result<BufReader<io::Take<&File>>> {
-    let length = end.saturating_sub(start);
-    file.seek(SeekFrom::Start(start))?;
-    Ok(BufReader::with_capacity(buffer.min(length) as usize, file.take(length)))
+fn digest(file: &File, Range { start, end }: Range<u64>) -> io::Result<u64> {
+    let mut digest = Xxh3Default::new();
+    io::copy(&mut section(file, start, end, READ_BUFFER), &mut digest)?;
+    Ok(digest.digest())
+}
+
+/// Some bytes of a file. It keeps its own place, so that two can be read in turns.
+struct Section<'a> {
+    file: &'a File,
+    left: Range<u64>,
+}
+
+impl Read for Section<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.left.is_empty() {
+            return Ok(0);
+        }
+        self.file.seek(SeekFrom::Start(self.left.start))?;
+        let read = self.file.take(self.left.end - self.left.start).read(buffer)?;
+        self.left.start += read as u64;
+        Ok(read)
+    }
+}
+
+fn section(file: &File, start: u64, end: u64, buffer: u64) -> BufReader<Section<'_>> {
+    BufReader::with_capacity(
+        buffer.min(end.saturating_sub(start)) as usize,
+        Section { file, left: start..end },
+    )
+}
+
+impl Folder {
+    /// The digest of the stamp of a session's log, which is not opened for it.
+    pub fn stamp(&self, session: &Session) -> Option<u64> {
+        let log = self.find(&session.id, Some(&session.workspace)).ok()??;
+        Some(Stamp::of(&log.path.metadata().ok()?).digest())
+    }
 }

@@ -156,6 +156,11 @@ impl Folder {
 }
 
 impl Listing {
+    /// False only if the session surely has no folder.
+    pub fn may_have(&self, session_id: &[u8]) -> bool {
+        self.places.contains_key(session_id) || !self.problems.is_empty()
+    }
+
     pub fn has(&self, session: &Id, workspace_dir: &Path) -> bool {
         self.places.get(session).is_some_and(|places| places.iter().any(|place| place == workspace_dir))
     }

@@ -1,24 +1,41 @@
 //! Session logs, read and never written.
 //!
-//! `layout` finds a log, `records` splits it into checked lines, and `event` reads a line, whether it
-//! came from a file or from the host. On those stand the `reader`, which proves that an answer is
-//! stored, and the `transcript`, which gives a conversation's text.
+//! `layout` finds a log and `records` splits it into checked lines. `event` reads as much of a line as the
+//! `reader` needs to prove that an answer is stored. `entry` reads all of it, whether it came from a file
+//! or from the host, and a `turn` is made of entries. `lookup` reads a few turns without the rest.
 
+mod action;
+pub mod entry;
 mod event;
+mod facts;
 mod file;
+mod gatherer;
+mod hint;
 mod index;
 mod layout;
+mod lookup;
+pub mod message;
 mod reader;
 mod records;
+mod source;
 mod transcript;
+mod turn;
 
+pub use action::{Action, ActionKind};
+pub use entry::ENTRY_EVENTS;
 pub use event::{ANSWER_EVENT, Event, STOCK_EVENTS, StockEvent};
+pub use facts::Facts;
 pub use file::{LogFile, Stamp};
+pub use hint::Hint;
 pub use index::answers_in_older_logs;
 pub use layout::{Folder, Listing};
+pub use lookup::{Findings, Found, Lookup, Sift};
+pub use message::{Block, Call, Hunk, Message, Usage};
 pub use reader::{Log, Reader};
 pub use records::MAX_LINE_BYTES;
+pub use source::{Requester, Source, Voice};
 pub use transcript::{Entry, Role, TRANSCRIPT_EVENTS, Transcript};
+pub use turn::{Request, Step, Turn};
 
 /// Why a log cannot be read directly.
 #[derive(Debug, thiserror::Error)]

@@ -1,8 +1,9 @@
 //! A filter as users write it, in JSON or as flags.
 
-use jiff::Timestamp;
+use itertools::Itertools;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ZonedDateTime};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -11,7 +12,7 @@ use super::{Category, Fault, Id, Millis, Rating, Result, Text};
 const MAX_SEARCH_BYTES: usize = 16 << 10;
 
 /// Narrows a query. A rating must meet every condition given.
-#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
 pub struct Filter {
@@ -26,12 +27,17 @@ pub struct Filter {
     /// `true` keeps only ratings with a note.
     #[ts(as = "Option<_>")]
     pub has_note: bool,
-    /// First rated on or after this date (`2027-01-31`), local time or RFC 3339 instant.
+    /// First rated on or after this date (`2027-01-31`, `today`, `yesterday`), local time or RFC 3339
+    /// instant, or this long ago (`24h`, `7d`, `2w`).
     pub since: Option<String>,
     /// First rated on or before it. A bare date includes the whole day.
     pub until: Option<String>,
     /// Literal text that the note contains, in any case.
     pub search: Option<Text>,
+    /// Literal text, in any case, in the note, the request, the answer or the arguments of a call.
+    pub mentions: Option<Text>,
+    /// The exact name of a tool that the turn called.
+    pub tool: Option<Text>,
     /// The IANA zone in which days are counted. By default the system's.
     pub time_zone: Option<String>,
 }
@@ -42,6 +48,14 @@ pub struct Selection {
     pub filter: Filter,
     pub since: Option<Millis>,
     pub until: Option<Millis>,
+    /// The ids that `mentions` and `tool` have left, in order, each as eight bytes.
+    pub among: Option<Vec<u8>>,
+}
+
+impl Selection {
+    pub fn among(self, ids: Vec<i64>) -> Self {
+        Self { among: Some(ids.into_iter().map(i64::to_be_bytes).sorted().flatten().collect()), ..self }
+    }
 }
 
 impl Filter {
@@ -50,21 +64,28 @@ impl Filter {
         TimeZone::get(name).map_err(|_| Fault::Invalid(format!("timeZone: {name:?} is not a known zone")))
     }
 
+    /// Leaves out `mentions` and `tool`, which only the logs can answer.
     pub fn selection(&self) -> Result<Selection> {
         let search = self.search.clone().filter(|search| !search.is_empty());
-        if search.as_ref().is_some_and(|search| search.len() > MAX_SEARCH_BYTES) {
-            return Err(Fault::Invalid(format!("search: longer than {MAX_SEARCH_BYTES} bytes")));
+        for (field, text) in [("search", &search), ("mentions", &self.mentions)] {
+            if text.as_ref().is_some_and(|text| text.len() > MAX_SEARCH_BYTES) {
+                return Err(Fault::Invalid(format!("{field}: longer than {MAX_SEARCH_BYTES} bytes")));
+            }
         }
         let period =
             |field, text: &Option<String>| text.as_deref().map(|text| self.period(field, text)).transpose();
         let since = period("since", &self.since)?.map(|(first, _)| first);
         let until = period("until", &self.until)?.map(|(_, last)| last);
-        Ok(Selection { filter: Self { search, ..self.clone() }, since, until })
+        Ok(Selection { filter: Self { search, ..self.clone() }, since, until, among: None })
     }
 
     /// The first and the last millisecond that `text` names.
     fn period(&self, field: &str, text: &str) -> Result<(Millis, Millis)> {
         let zone = self.zone()?;
+        let now = Timestamp::now().to_zoned_datetime(zone.clone());
+        if let Some(instant) = ago(text, &now) {
+            return Ok((instant, instant));
+        }
         let period = || -> Result<_, jiff::Error> {
             let instant = match text.parse::<Timestamp>() {
                 Ok(instant) => instant,
@@ -72,7 +93,11 @@ impl Filter {
                     zone.to_timestamp(text.parse::<DateTime>()?)?
                 }
                 Err(_) => {
-                    let date: Date = text.parse()?;
+                    let date = match &*text.to_ascii_lowercase() {
+                        "today" => now.date(),
+                        "yesterday" => now.date().yesterday()?,
+                        date => date.parse()?,
+                    };
                     // The calendar's first and last days lie partly outside what an instant can be.
                     let beyond = if date.year() > 0 { Millis::MAX } else { Millis::MIN };
                     return Ok(days(date, 1, &zone).map_or((beyond, beyond), |day| (day.start, day.end - 1)));
@@ -82,10 +107,23 @@ impl Filter {
         };
         period().map_err(|_| {
             Fault::Invalid(format!(
-                "{field}: {text:?} is not a date like 2027-01-31 or a time like 2027-01-31T09:30"
+                "{field}: {text:?} is not like 2027-01-31, 2027-01-31T09:30, today, yesterday, 24h, 7d or 2w"
             ))
         })
     }
+}
+
+/// `24h`, `7d` or `2w` before now. A day is one of the calendar's, however long the clock makes it.
+fn ago(text: &str, now: &ZonedDateTime) -> Option<Millis> {
+    let (count, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit())?);
+    let count: i32 = count.parse().ok()?;
+    let span = match unit {
+        "h" => Span::new().try_hours(count),
+        "d" => Span::new().try_days(count),
+        "w" => Span::new().try_weeks(count),
+        _ => return None,
+    };
+    Some(now.checked_sub(span.ok()?).ok()?.timestamp().as_millisecond())
 }
 
 /// The length of the last unit that a time gives: `09:30` lasts a minute.
@@ -104,5 +142,5 @@ fn precision(time: &str) -> Millis {
 pub fn days(first: Date, count: i32, zone: &TimeZone) -> Result<std::ops::Range<Millis>, jiff::Error> {
     let start =
         |date: Date| date.to_zoned_datetime(zone.clone()).map(|start| start.timestamp().as_millisecond());
-    Ok(start(first)?..start(first.checked_add(jiff::Span::new().days(count))?)?)
+    Ok(start(first)?..start(first.checked_add(Span::new().days(count))?)?)
 }

@@ -1,27 +1,26 @@
-//! A rated answer and the question before it.
+//! A rated turn, as a row or a detail shows it.
 
 use std::num::NonZeroUsize;
 
 use serde::Serialize;
+use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
-use crate::host::{Conversation, Unavailable};
-use crate::journal::{Entry, Role};
+use super::story::{Excerpt, Story};
+use super::summary::{Figures, Summary};
+use crate::host::Unavailable;
+use crate::journal::Turn;
 use crate::model::Record;
 
-/// The rated answer and the question before it, read from the session's log.
+/// The rated turn, read from the session's log.
 #[derive(Debug, Serialize, TS)]
 #[serde(untagged)]
 pub enum Exchange {
     Available {
         #[ts(type = "true")]
         available: bool,
-        question: String,
-        answer: String,
-        /// The answer's place in the log as it is stored now.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        #[ts(optional)]
-        seq: Option<u64>,
+        #[serde(flatten)]
+        text: Box<TurnText>,
     },
     Unavailable {
         #[ts(type = "false")]
@@ -31,27 +30,46 @@ pub enum Exchange {
     },
 }
 
-impl Exchange {
-    pub(super) fn of(conversation: &Conversation, record: &Record, max_chars: Option<NonZeroUsize>) -> Self {
-        let text = |entry: Option<&Entry>| {
-            let text = entry.map_or("", |entry| &entry.text);
-            match max_chars.and_then(|max| text.char_indices().nth(max.get())) {
-                Some((cut, _)) => format!("{}…", &text[..cut]),
-                None => text.to_owned(),
-            }
-        };
-        let entries = match conversation.through(record) {
-            Ok(entries) => entries,
-            Err(why) => return Self::Unavailable { available: false, why },
-        };
-        let users = || entries.iter().rev().filter(|entry| entry.role == Role::User);
-        let (question, answer) =
-            (users().find(|entry| entry.typed).or_else(|| users().next()), entries.last());
-        Self::Available {
-            available: true,
-            question: text(question),
-            answer: text(answer),
-            seq: answer.and_then(|answer| answer.seq),
+impl From<Result<TurnText, Unavailable>> for Exchange {
+    fn from(read: Result<TurnText, Unavailable>) -> Self {
+        match read {
+            Ok(text) => Self::Available { available: true, text: text.into() },
+            Err(why) => Self::Unavailable { available: false, why },
         }
+    }
+}
+
+/// A rated answer, what was asked, and what was done in between.
+#[skip_serializing_none]
+#[derive(Debug, Serialize, TS)]
+#[ts(optional_fields)]
+pub struct TurnText {
+    /// What began the turn and then its steers, with an empty line between two.
+    pub question: String,
+    pub answer: String,
+    /// The answer's place in the log as it is stored now.
+    pub seq: Option<u64>,
+    pub summary: Summary,
+    pub figures: Figures,
+    /// Only `show` gives it.
+    pub turn: Option<Story>,
+}
+
+impl TurnText {
+    pub fn of(record: &Record, turn: &Turn, max_chars: Option<NonZeroUsize>) -> Self {
+        let cut = |text| Excerpt::of(text, max_chars.map_or(usize::MAX, NonZeroUsize::get)).with_ellipsis();
+        Self {
+            question: cut(turn.question()),
+            answer: cut(turn.last_step().message.text()),
+            seq: turn.answer.seq,
+            summary: Summary::of(turn, &record.session.workspace.to_string()),
+            figures: Figures::of(turn),
+            turn: None,
+        }
+    }
+
+    pub fn with_story(record: &Record, turn: &Turn, full: bool) -> Self {
+        let story = Story::of(turn, &record.session.workspace.to_string(), full);
+        Self { turn: Some(story), ..Self::of(record, turn, None) }
     }
 }

@@ -1,54 +1,53 @@
 //! Reading across sessions, for the command line, the JavaScript API and the Remote alike.
 //! Reads block, on a connection of their own: they never hold up a put.
 
+pub mod csv;
 mod exchange;
+mod mentions;
+mod page;
+mod sieve;
 mod stats;
+mod story;
+mod summary;
+mod turns;
+mod votes;
 
 use std::num::NonZeroUsize;
+use std::slice;
 
+use itertools::Itertools;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
-pub use self::{exchange::*, stats::*};
-use crate::host::Logs;
-use crate::model::{Field, Filter, Id, Outcome, Record, Refusal, Text, WholeRating};
-use crate::store::queries::{self, Cursor};
-use crate::store::{Store, ratings};
+pub use self::mentions::{Match, MatchPlace};
+use self::turns::Turns;
+pub use self::{exchange::*, page::*, stats::*, story::*, summary::*};
+use crate::host::{Logs, Unavailable};
+use crate::journal::Turn;
+use crate::model::{Field, Id, Outcome, Record, Refusal, Text, WholeRating};
+use crate::store::{Store, queries, ratings};
 use crate::{Fault, Result};
 
-pub const MAX_PAGE: u32 = 1000;
-pub const DEFAULT_PAGE: u32 = 50;
 /// Beyond this many changes it is cheaper for a watcher to refresh everything.
 const MAX_NAMED_CHANGES: i64 = 1000;
 
-#[derive(Clone, Copy)]
+/// Lasts for one query.
 pub struct Review<'a> {
     store: &'a Store,
-    logs: &'a Logs,
+    turns: Turns<'a>,
 }
 
-/// Asks for a page of ratings, newest first by `createdAt`.
-#[derive(Debug, Default, Deserialize, TS)]
-#[serde(default, deny_unknown_fields)]
-#[ts(optional_fields = nullable)]
-pub struct PageRequest {
-    #[ts(as = "Option<_>")]
-    pub filter: Filter,
-    /// 1 to 1,000; 50 by default.
-    pub limit: Option<u32>,
-    /// `next` of the page before.
-    pub cursor: Option<String>,
-}
-
-/// A page of ratings. Changes made between pages neither repeat nor skip a rating.
-#[derive(Debug, Serialize, TS)]
-#[ts(optional_fields)]
-pub struct Page {
-    pub ratings: Vec<Record>,
-    /// Absent on the last page.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub next: Option<String>,
+/// Asks for one rating in full.
+#[derive(Debug, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct ShowRequest {
+    pub id: i64,
+    /// Cuts no argument, result or diff.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional = nullable)]
+    pub full: bool,
 }
 
 /// One rating in full.
@@ -73,7 +72,7 @@ pub struct RecordRequest {
     pub version: Option<Text>,
 }
 
-/// Asks for the conversation text of several ratings. Each log is decoded once.
+/// Asks for the turns of several ratings, in short.
 #[derive(Debug, Deserialize, TS)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[ts(optional_fields = nullable)]
@@ -107,31 +106,18 @@ pub struct Changes {
 }
 
 impl<'a> Review<'a> {
-    pub fn new(store: &'a Store, logs: &'a Logs) -> Self {
-        Self { store, logs }
+    /// Once `cancel` fires, whatever reads logs fails as soon as it can.
+    pub fn new(store: &'a Store, logs: &'a Logs, cancel: &'a CancellationToken) -> Self {
+        Self { store, turns: Turns::new(store, logs, cancel) }
     }
 
-    pub fn page(&self, request: &PageRequest) -> Result<Page> {
-        let limit = request.limit.unwrap_or(DEFAULT_PAGE);
-        if !(1..=MAX_PAGE).contains(&limit) {
-            return Err(Fault::Invalid(format!("limit: {limit} is not between 1 and {MAX_PAGE}")));
-        }
-        let after = request.cursor.as_deref().map(parse_cursor).transpose()?;
-        let selection = request.filter.selection()?;
-        let mut ratings = self.store.read(|db| queries::newest_first(db, &selection, after, limit + 1))?;
-        let more = ratings.len() > limit as usize;
-        ratings.truncate(limit as usize);
-        let next =
-            ratings.last().filter(|_| more).map(|last| format!("{}-{}", last.item.created_at, last.id));
-        Ok(Page { ratings, next })
-    }
-
-    pub fn show(&self, id: i64) -> Result<Outcome<Detail>> {
+    pub fn show(&self, &ShowRequest { id, full }: &ShowRequest) -> Result<Outcome<Detail>> {
         let found = self
             .store
             .read(|db| ratings::by_id(db, id)?.map(|record| ratings::whole(db, record)).transpose())?;
         let Some(rating) = found else { return Ok(Err(Refusal::RatingNotFound { id })) };
-        let exchange = Exchange::of(&self.logs.conversation(&rating.record)?, &rating.record, None);
+        let tell = |record: &Record, turn: &Turn| TurnText::with_story(record, turn, full);
+        let exchange = self.turns.read(slice::from_ref(&rating.record), tell)?.remove(0).into();
         Ok(Ok(Detail { changed: rating.changed(), rating, exchange }))
     }
 
@@ -147,18 +133,25 @@ impl<'a> Review<'a> {
         if ids.len() > MAX_PAGE as usize {
             return Err(Fault::Invalid(format!("ids: more than {MAX_PAGE}")));
         }
-        let by_id =
-            |db: &Connection| ids.iter().filter_map(|id| ratings::by_id(db, *id).transpose()).collect();
-        let mut exchanges = Vec::new();
-        let visit = |records: &[Record], conversation| {
-            let exchange = |record| Exchange::of(&conversation, record, *max_chars);
-            exchanges.extend(
-                records.iter().map(|record| RatedExchange { id: record.id, exchange: exchange(record) }),
-            );
-            Ok(())
+        let by_id = |db: &Connection| {
+            ids.iter().unique().filter_map(|id| ratings::by_id(db, *id).transpose()).collect()
         };
-        self.logs.each_conversation([self.store.read(by_id)], |_| true, visit)?;
-        Ok(Exchanges { exchanges })
+        let records: Vec<_> = self.store.read(by_id)?;
+        let texts = records.iter().zip(self.texts(&records, *max_chars)?);
+        Ok(Exchanges {
+            exchanges: texts
+                .map(|(record, text)| RatedExchange { id: record.id, exchange: text.into() })
+                .collect(),
+        })
+    }
+
+    /// The text of each rating's turn, in the order given.
+    pub fn texts(
+        &self,
+        records: &[Record],
+        max_chars: Option<NonZeroUsize>,
+    ) -> Result<Vec<Result<TurnText, Unavailable>>> {
+        self.turns.read(records, |record, turn| TurnText::of(record, turn, max_chars))
     }
 
     /// The sessions whose ratings any process has changed since `after`, a cursor given earlier.
@@ -174,10 +167,4 @@ impl<'a> Review<'a> {
             Ok(Changes { cursor, session_ids })
         })
     }
-}
-
-fn parse_cursor(text: &str) -> Result<Cursor> {
-    let parse = |(created_at, id): (&str, &str)| Some((created_at.parse().ok()?, id.parse().ok()?));
-    let cursor = text.rsplit_once('-').and_then(parse);
-    cursor.ok_or_else(|| Fault::Invalid(format!("cursor: {text:?} did not come from a page")))
 }

@@ -1,18 +1,25 @@
 //! Counts, shares and how far to trust them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use indexmap::IndexSet;
+use itertools::Itertools;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
+use rusqlite::types::ValueRef;
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
 use super::Review;
+use super::votes::{Vote, Votes};
 use crate::Result;
-use crate::model::{Filter, Id, Millis, Selection, days};
-use crate::store::queries::{self, Column};
+use crate::journal::Facts;
+use crate::model::{Filter, Id, Millis, days};
+use crate::store::turns::Column;
 
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
@@ -25,6 +32,7 @@ pub enum Grouping {
     Provider,
     Category,
     Workspace,
+    Tool,
     Day,
     Week,
 }
@@ -39,18 +47,12 @@ pub struct StatsRequest {
     pub filter: Filter,
 }
 
-/// Days and weeks come in order of time, without the empty ones; other groups, largest first.
-#[derive(Debug, Serialize, TS)]
-pub struct Stats {
-    pub groups: Vec<Group>,
-}
-
-/// The ratings that have one value of what is grouped by.
+/// The answers that have one value of what is grouped by.
+#[skip_serializing_none]
 #[derive(Debug, PartialEq, Serialize, TS)]
 #[ts(optional_fields)]
 pub struct Group {
     /// A day is `2027-01-31`, and a week is its Monday. Absent for the ratings that have no such field.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<Id>,
     pub total: u64,
     pub positive: u64,
@@ -60,79 +62,164 @@ pub struct Group {
     /// The 95% Wilson interval of `share`.
     pub low: f64,
     pub high: f64,
+    /// Absent if none of its turns could be read.
+    pub median: Option<Medians>,
 }
 
-/// Negative and positive.
-type Counts = [u64; 2];
+/// What a turn of the group typically cost. Each figure is over the turns that have it.
+#[skip_serializing_none]
+#[derive(Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Medians {
+    pub steps: f64,
+    /// Input and output together.
+    pub tokens: Option<f64>,
+    pub input_tokens: Option<f64>,
+    pub output_tokens: Option<f64>,
+    pub seconds: Option<f64>,
+}
 
-impl Group {
-    /// The Wilson score interval, which stays sound for few ratings and for shares near 0 or 1.
-    fn new(key: Option<Id>, [negative, positive]: Counts) -> Self {
+/// Counts of answers. One that is rated in a session and in its forks counts once.
+#[derive(Debug, Serialize, TS)]
+pub struct Stats {
+    /// Days and weeks come in order of time, without the empty ones; other groups, largest first.
+    /// A turn counts under each tool that it used.
+    pub groups: Vec<Group>,
+    /// Answers liked, in all.
+    pub positive: u64,
+    /// Answers disliked, in all.
+    pub negative: u64,
+    /// Ratings that repeat another's verdict on a fork's copy, and so add nothing.
+    pub copies: u64,
+    /// Answers whose copies are rated both ways. They count for neither side.
+    pub conflicting: u64,
+    /// Answers whose turn could not be read. They count, but in no median and under no tool.
+    pub unread: u64,
+    /// Ratings left out because `mentions` or `tool` could not search their log.
+    pub unsearched: u64,
+}
+
+#[derive(Default)]
+struct Tally<'a> {
+    /// Negative and positive.
+    counts: [u64; 2],
+    turns: Vec<&'a Facts>,
+}
+
+impl<'a> Tally<'a> {
+    fn add<Key>(&mut self, vote: &'a Vote<Key>) {
+        self.counts[usize::from(vote.positive)] += 1;
+        self.turns.extend(vote.facts.as_deref());
+    }
+
+    /// With the Wilson score interval, which stays sound for few ratings and for shares near 0 or 1.
+    fn group(&self, key: Option<Id>) -> Group {
+        let [negative, positive] = self.counts;
         let total = negative + positive;
         let (n, share) = (total as f64, positive as f64 / total as f64);
         let centre = (positive as f64 + Z * Z / 2.0) / (n + Z * Z);
         let margin = Z * (n * share * (1.0 - share) + Z * Z / 4.0).sqrt() / (n + Z * Z);
         let (low, high) = ((centre - margin).clamp(0.0, share), (centre + margin).clamp(share, 1.0));
-        Self { key, total, positive, negative, share, low, high }
+        Group { key, total, positive, negative, share, low, high, median: self.medians() }
+    }
+
+    fn medians(&self) -> Option<Medians> {
+        let median = |figure: fn(&Facts) -> Option<i64>| {
+            let sorted: Vec<_> =
+                self.turns.iter().filter_map(|facts| figure(facts)).sorted_unstable().collect();
+            let upper = *sorted.get(sorted.len() / 2)?;
+            Some(f64::midpoint(sorted[(sorted.len() - 1) / 2] as f64, upper as f64))
+        };
+        Some(Medians {
+            steps: median(|facts| Some(facts.steps.into()))?,
+            tokens: median(|facts| facts.usage.map(|usage| i64::from(usage.input) + i64::from(usage.output))),
+            input_tokens: median(|facts| facts.usage.map(|usage| usage.input.into())),
+            output_tokens: median(|facts| facts.usage.map(|usage| usage.output.into())),
+            seconds: median(|facts| facts.duration).map(|millis| millis / 1000.0),
+        })
     }
 }
 
 impl Review<'_> {
     pub fn stats(&self, request: &StatsRequest) -> Result<Stats> {
-        let selection = request.filter.selection()?;
-        let groups = match request.by {
-            Grouping::Model => self.count_by(&selection, Column::Model),
-            Grouping::Provider => self.count_by(&selection, Column::Provider),
-            Grouping::Category => self.count_by(&selection, Column::Category),
-            Grouping::Workspace => self.count_by(&selection, Column::Workspace),
-            Grouping::Day | Grouping::Week => {
-                self.count_over_time(&selection, request.by, &request.filter.zone()?)
-            }
-        }?;
-        Ok(Stats { groups })
-    }
+        let (selection, unsearched) = self.select(&request.filter)?;
+        let column = match request.by {
+            Grouping::Model => Column::Model,
+            Grouping::Provider => Column::Provider,
+            Grouping::Category => Column::Category,
+            Grouping::Workspace => Column::Workspace,
+            Grouping::Tool => Column::Tools,
+            Grouping::Day | Grouping::Week => Column::CreatedAt,
+        };
+        let mut keys = Keys {
+            by: request.by,
+            zone: request.filter.zone()?,
+            names: IndexSet::new(),
+            periods: BTreeMap::new(),
+        };
+        let Votes { votes, copies, conflicting } =
+            Votes::gather(self.store, &self.turns, &selection, column, |value| keys.of(value))?;
 
-    fn count_by(&self, selection: &Selection, column: Column) -> Result<Vec<Group>> {
-        let mut counts = HashMap::<Id, Counts>::new();
-        self.store.read(|db| {
-            queries::each_value(db, selection, column, |key, positive| {
-                let key = key.as_bytes().unwrap_or_default();
-                match counts.get_mut(key) {
-                    Some(counts) => counts[usize::from(positive)] += 1,
-                    None => counts.entry(Id::from_stored(key)).or_default()[usize::from(positive)] += 1,
+        let (mut all, mut tallies) = (Tally::default(), BTreeMap::<usize, Tally>::new());
+        for vote in &votes {
+            all.add(vote);
+            let mut count = |key| tallies.entry(key).or_default().add(vote);
+            match (request.by, &vote.facts) {
+                (Grouping::Tool, None) => {}
+                (Grouping::Tool, Some(facts)) if facts.tools.is_empty() => count(keys.named(b"")),
+                (Grouping::Tool, Some(facts)) => {
+                    facts.tools.keys().for_each(|tool| count(keys.named(tool.as_bytes())))
                 }
-            })
-        })?;
-        let group = |(key, counts): (Id, _)| Group::new((!key.is_empty()).then_some(key), counts);
-        let mut groups: Vec<_> = counts.into_iter().map(group).collect();
-        groups.sort_by(|a, b| b.total.cmp(&a.total).then_with(|| a.key.cmp(&b.key)));
-        Ok(groups)
+                _ => vote.key.into_iter().for_each(count),
+            }
+        }
+        let name = |key: usize| Some(keys.names[key].clone()).filter(|name| !name.is_empty());
+        let mut groups: Vec<_> = tallies.iter().map(|(key, tally)| tally.group(name(*key))).collect();
+        if column == Column::CreatedAt {
+            groups.sort_by_key(|group| (group.key.is_none(), group.key.clone()));
+        } else {
+            groups.sort_by_key(|group| (Reverse(group.total), group.key.clone()));
+        }
+        let ([negative, positive], unread) = (all.counts, (votes.len() - all.turns.len()) as u64);
+        Ok(Stats { groups, positive, negative, copies, conflicting, unread, unsearched })
+    }
+}
+
+/// Numbers the groups' names. The empty name is that of the group with none.
+struct Keys {
+    by: Grouping,
+    zone: TimeZone,
+    names: IndexSet<Id>,
+    /// The start and the number of each period, by its end, so that the calendar is consulted once for each.
+    periods: BTreeMap<Millis, (Millis, usize)>,
+}
+
+impl Keys {
+    fn of(&mut self, value: ValueRef) -> usize {
+        match (self.by, value) {
+            (Grouping::Tool, _) => 0,
+            (_, ValueRef::Integer(at)) => self.at(at),
+            _ => self.named(value.as_bytes().unwrap_or_default()),
+        }
     }
 
-    fn count_over_time(&self, selection: &Selection, by: Grouping, zone: &TimeZone) -> Result<Vec<Group>> {
-        // By the end of each period, so that the calendar is consulted once for each.
-        let mut periods = BTreeMap::<Millis, (Millis, Option<Date>, Counts)>::new();
-        self.store.read(|db| {
-            queries::each_value(db, selection, Column::CreatedAt, |at, positive| {
-                let at = at.as_i64().unwrap_or_default();
-                let known =
-                    periods.range_mut(at.saturating_add(1)..).next().filter(|(_, period)| period.0 <= at);
-                let (_, _, counts) = match known {
-                    Some((_, period)) => period,
-                    None => match period_of(at, by, zone) {
-                        Ok((date, span)) => {
-                            periods.entry(span.end).or_insert((span.start, Some(date), [0; 2]))
-                        }
-                        Err(_beyond_the_calendar) => {
-                            periods.entry(Millis::MAX).or_insert((Millis::MAX, None, [0; 2]))
-                        }
-                    },
-                };
-                counts[usize::from(positive)] += 1;
-            })
-        })?;
-        let key = |date: Date| date.to_string().as_str().into();
-        Ok(periods.into_values().map(|(_, date, counts)| Group::new(date.map(key), counts)).collect())
+    fn named(&mut self, name: &[u8]) -> usize {
+        self.names.get_index_of(name).unwrap_or_else(|| self.names.insert_full(Id::from_stored(name)).0)
+    }
+
+    fn at(&mut self, at: Millis) -> usize {
+        match self.periods.range(at.saturating_add(1)..).next() {
+            Some((_, &(start, key))) if start <= at => key,
+            _ => match period_of(at, self.by, &self.zone) {
+                Ok((date, span)) => {
+                    let key = self.named(date.to_string().as_bytes());
+                    self.periods.insert(span.end, (span.start, key));
+                    key
+                }
+                Err(_beyond_the_calendar) => self.named(b""),
+            },
+        }
     }
 }
 

@@ -14,6 +14,7 @@ mod schema;
 pub mod scratch;
 mod selection;
 pub mod tombstones;
+pub mod turns;
 mod writer;
 
 use std::path::Path;

@@ -1,6 +1,5 @@
 //! Reads across sessions.
 
-use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Result};
 
 use super::ratings::{self, RECORD_COLUMNS};
@@ -9,6 +8,10 @@ use crate::model::{Id, Millis, Record, Selection};
 
 /// A rating's `created_at` and `id`. No edit changes them, so pages neither skip nor repeat.
 pub type Cursor = (Millis, i64);
+
+pub fn cursor(record: &Record) -> Cursor {
+    (record.item.created_at, record.id)
+}
 
 pub fn newest_first(
     db: &Connection,
@@ -53,31 +56,6 @@ pub(super) fn count(db: &Connection, selection: &Selection) -> Result<u64> {
 pub fn repeated_messages(db: &Connection, selection: &Selection, mut visit: impl FnMut(Id)) -> Result<()> {
     let ending = "GROUP BY message_id HAVING count(*) > 1";
     Query::of(selection).run(db, "message_id", ending, |row| row.get(0).map(&mut visit))
-}
-
-#[derive(Clone, Copy, strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum Column {
-    Model,
-    Provider,
-    Category,
-    Workspace,
-    CreatedAt,
-}
-
-/// Calls `visit` with one column of each selected rating, and whether the rating is positive.
-/// Counting as the rows pass is several times faster than `GROUP BY`, which sorts them.
-pub fn each_value(
-    db: &Connection,
-    selection: &Selection,
-    column: Column,
-    mut visit: impl FnMut(ValueRef, bool),
-) -> Result<()> {
-    let columns = format!("{}, rating = 'positive'", <&str>::from(column));
-    Query::of(selection).run(db, &columns, "", |row| {
-        visit(row.get_ref(0)?, row.get(1)?);
-        Ok(())
-    })
 }
 
 /// The end of the change feed.

@@ -71,3 +71,20 @@ CREATE TABLE IF NOT EXISTS import_marks (
     source TEXT PRIMARY KEY, -- a session id, or '' for the sidecar
     stamp  TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+-- What was learnt of each rated turn from its log. It holds no text from the conversation but the
+-- names of tools, and a row that is lost is derived again.
+CREATE TABLE IF NOT EXISTS turns (
+    rating_id     INTEGER PRIMARY KEY,
+    log_stamp     INTEGER, -- a digest of the log file's size, times and inode when it was read
+    answer_digest INTEGER, -- the same for a fork's copy; NULL if the log did not give the turn
+    steps         INTEGER,
+    input_tokens  INTEGER,
+    output_tokens INTEGER,
+    duration      INTEGER, -- milliseconds
+    tools         TEXT,    -- JSON: how often each tool was called
+    settled       INTEGER, -- whether nothing appended to the log can change the turn
+    hint_start    INTEGER, -- the bytes of the log that held the turn, and their digest
+    hint_end      INTEGER,
+    hint_digest   INTEGER
+) STRICT;

@@ -10,6 +10,11 @@ use crate::model::{Filter, Selection};
 /// A scan needs no word breaks, so it finds Chinese words, and leaves no index terms to erase.
 pub(super) fn register_functions(db: &Connection) -> Result<()> {
     let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
+    // `IN` would build an index of the ids for every statement, and an export runs one for each session.
+    db.create_scalar_function("among", 2, flags, |call| {
+        let (ids, _) = call.get_raw(1).as_blob()?.as_chunks();
+        Ok(ids.binary_search(&call.get::<i64>(0)?.to_be_bytes()).is_ok())
+    })?;
     db.create_scalar_function("holds", 2, flags, |call| {
         let needle =
             call.get_or_create_aux(1, |needle| -> Result<Regex, Box<dyn std::error::Error + Send + Sync>> {
@@ -31,7 +36,7 @@ impl<'a> Query<'a> {
     }
 
     /// Leaves the end of the period to the caller.
-    pub fn from_start(Selection { filter, since, .. }: &'a Selection) -> Self {
+    pub fn from_start(Selection { filter, since, among, .. }: &'a Selection) -> Self {
         let Filter { session, workspace, category, model, provider, rating, has_note, search, .. } = filter;
         // Without statistics the planner cannot know that a session has the fewest ratings.
         let index = if session.is_some() { BY_TARGET } else { "" };
@@ -45,6 +50,7 @@ impl<'a> Query<'a> {
             .optional("rating = ?", rating)
             .optional("created_at >= ?", since)
             .optional("holds(text, ?)", search)
+            .optional("among(r.id, ?)", among)
     }
 
     /// For a walk in batches, each of which would otherwise sort all that is selected.
@@ -66,7 +72,7 @@ impl<'a> Query<'a> {
         }
     }
 
-    /// SQLite drops the join when nothing needs the note.
+    /// SQLite drops each join that nothing needs.
     pub fn run<T, C: FromIterator<T>>(
         self,
         db: &Connection,
@@ -76,7 +82,8 @@ impl<'a> Query<'a> {
     ) -> Result<C> {
         let Self { index, conditions, values } = self;
         let sql = format!(
-            "SELECT {columns} FROM ratings r {index} LEFT JOIN notes n ON n.id = note_id WHERE TRUE{conditions} {ending}"
+            "SELECT {columns} FROM ratings r {index} LEFT JOIN notes n ON n.id = note_id
+             LEFT JOIN turns t ON t.rating_id = r.id WHERE TRUE{conditions} {ending}"
         );
         db.prepare_cached(&sql)?.query_map(&*values, read)?.collect()
     }

@@ -2,7 +2,7 @@
 
 use dsh_local_feedback::home::Ratings;
 use dsh_local_feedback::model::{Item, Refusal};
-use dsh_local_feedback::review::PageRequest;
+use dsh_local_feedback::review::{PageRequest, ShowRequest};
 use serde_json::json;
 
 use crate::fake::{Fixture, MAX_NOTE_BYTES, Session, answer, code};
@@ -125,9 +125,13 @@ async fn a_rating_records_where_its_answer_came_from_and_who_changed_it() {
     f.saved(json!({ "note": "why", "ifVersion": first.version, "now": 2000 })).await;
 
     let ratings = Ratings::of(&f.service);
-    let record = ratings.review().page(&PageRequest::default()).unwrap().ratings.remove(0);
+    let record = ratings.review().page(&PageRequest::default()).unwrap().ratings.remove(0).record;
     assert_eq!(json!(record.origin), json!({ "provider": "maker", "model": "mark-1", "turn": 3 }));
-    let detail = ratings.run(move |ratings| ratings.review().show(record.id)).await.unwrap().unwrap();
+    let detail = ratings
+        .run(move |ratings| ratings.review().show(&ShowRequest { id: record.id, full: false }))
+        .await
+        .unwrap()
+        .unwrap();
     let history: Vec<_> =
         detail.rating.revisions.iter().map(|r| (r.at, &*r.actor, r.opinion.note.as_deref())).collect();
     assert_eq!(history, [(1000, "tester", None), (2000, "tester", Some("why"))]);

@@ -6,6 +6,7 @@ mod contract;
 mod erasure;
 mod fake;
 mod layout;
+mod lookup;
 mod merging;
 mod model;
 mod reader;

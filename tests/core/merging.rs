@@ -122,7 +122,7 @@ impl Machine {
                 must_go = versions(std::slice::from_ref(row));
             }
             Step::Prune { now } => {
-                let Ratings { editor, logs } = &self.ratings;
+                let Ratings { editor, logs, .. } = &self.ratings;
                 let selection =
                     Filter { session: Some("s".into()), ..Filter::default() }.selection().unwrap();
                 let findings = orphans::find(editor.store(), logs, &selection, &|_, _| ()).unwrap();

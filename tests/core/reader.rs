@@ -12,9 +12,9 @@ use tempfile::TempDir;
 
 use crate::fake::{Fixture, Script, Session, answer, code};
 
-const FILE_NAME: &str = "session.v4.jsonl.zstd";
+pub const FILE_NAME: &str = "session.v4.jsonl.zstd";
 
-fn frame(text: &[u8]) -> Vec<u8> {
+pub fn frame(text: &[u8]) -> Vec<u8> {
     let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
     encoder.include_checksum(true).unwrap();
     encoder.write_all(text).unwrap();
@@ -25,7 +25,7 @@ fn record(value: &Value) -> Vec<u8> {
     frame(format!("{value}\n").as_bytes())
 }
 
-fn header(id: &str) -> Vec<u8> {
+pub fn header(id: &str) -> Vec<u8> {
     record(
         &json!({ "type": "session", "version": 4, "id": id, "createdAt": 0, "cwd": "/work", "isSeeded": false, "delegationDepth": 0 }),
     )

@@ -1,67 +1,16 @@
 //! The formats that hold ratings and no conversation.
 
-use std::borrow::Cow;
-
-use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{Output, SkipReason, Source};
 use crate::Result;
 use crate::model::{Id, Millis, Record, by_session, wire};
 
-const CSV_COLUMNS: &str = "id,createdAt,updatedAt,rating,category,note,model,provider,workspace,sessionId,sessionCreatedAt,turn,messageId,version";
-
 pub fn jsonl(source: &Source, output: &mut Output) -> Result<()> {
     source.snapshot.ratings(&source.selection).try_for_each(|rating| {
         output.row(&[&wire::json(&rating?), "\n"])?;
         output.advance(1)
     })
-}
-
-pub fn csv(source: &Source, output: &mut Output) -> Result<()> {
-    // Without the byte order mark, Excel reads UTF-8 in the system's code page.
-    output.write(&format!("\u{FEFF}{CSV_COLUMNS}\r\n"));
-    // Every cell is quoted, so that a spreadsheet which splits on `;` finds no new cell inside a note.
-    let mut builder = csv::WriterBuilder::new();
-    builder.quote_style(csv::QuoteStyle::Always).terminator(csv::Terminator::CRLF).buffer_capacity(512);
-    source.snapshot.records(&source.selection).try_for_each(|record| {
-        let Record { id, session, item, origin } = record?;
-        let text = |text: Option<&str>| text.unwrap_or_default().to_owned();
-        let time =
-            |at: Millis| Timestamp::from_millisecond(at).map_or(at.to_string(), |at| format!("{at:.3}"));
-        let cells = [
-            id.to_string(),
-            time(item.created_at),
-            time(item.updated_at),
-            item.opinion.rating.to_string(),
-            text(item.opinion.category.map(Into::into)),
-            text(item.opinion.note.as_deref()),
-            text(origin.model.as_deref()),
-            text(origin.provider.as_deref()),
-            session.workspace.to_string(),
-            session.id.to_string(),
-            time(session.created_at),
-            origin.turn.map(|turn| turn.to_string()).unwrap_or_default(),
-            item.message_id.to_string(),
-            text(Some(&item.version)),
-        ];
-        let mut row = Vec::new();
-        (builder.from_writer(&mut row).write_record(cells.iter().map(|cell| inert(cell).into_owned())))
-            .expect("writing to memory");
-        output.row(&[&String::from_utf8_lossy(&row)])?;
-        output.advance(1)
-    })
-}
-
-/// Puts an apostrophe before what a spreadsheet would run as a formula.
-fn inert(cell: &str) -> Cow<'_, str> {
-    let visible = cell.trim_start_matches(|c: char| c.is_whitespace() || c.is_control() || c == '\u{FEFF}');
-    if cell.starts_with(['\t', '\r']) || visible.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    {
-        format!("'{cell}").into()
-    } else {
-        cell.into()
-    }
 }
 
 pub fn stock(source: &Source, output: &mut Output) -> Result<()> {

@@ -58,6 +58,10 @@ pub struct Report {
     pub ratings: u64,
     pub rows: u64,
     pub skipped: Vec<Skipped>,
+    /// Ratings that may have matched, had `mentions` or `tool` been able to search their log.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub unsearched: Option<u64>,
 }
 
 /// A piece of the file. The last piece, and no other, has the `report`.
@@ -125,9 +129,10 @@ impl<'a> Output<'a> {
         if self.sent_at.elapsed() >= CHUNK_INTERVAL { self.send(None) } else { Ok(()) }
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(mut self, unsearched: u64) -> Result<()> {
         let skipped = mem::take(&mut self.skipped).into_values().collect();
-        self.send(Some(Report { ratings: self.total, rows: self.rows, skipped }))
+        let unsearched = (unsearched > 0).then_some(unsearched);
+        self.send(Some(Report { ratings: self.total, rows: self.rows, skipped, unsearched }))
     }
 
     fn send(&mut self, report: Option<Report>) -> Result<()> {

@@ -1,0 +1,103 @@
+//! `list`.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+
+use jiff::tz::TimeZone;
+use serde_json::json;
+
+use super::args::{FilterFlags, request};
+use super::terminal::{cells, local_time, or_dash, word};
+use super::{Exit, Terminal};
+use crate::Result;
+use crate::model::{Filter, Opinion, Record};
+use crate::review::{DEFAULT_PAGE, Listed, MAX_PAGE, Match, PageRequest, Review};
+
+const REQUEST_CHARS: Option<NonZeroUsize> = NonZeroUsize::new(120);
+
+#[derive(clap::Args)]
+pub struct ListArgs {
+    /// How many to list [default: 50]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<NonZeroU64>,
+    /// List them all
+    #[arg(long, conflicts_with = "limit")]
+    all: bool,
+    /// Go on from where an earlier list ended
+    #[arg(long)]
+    cursor: Option<String>,
+    #[command(flatten)]
+    pub filter: FilterFlags,
+}
+
+pub fn list(review: &Review, args: ListArgs, terminal: &Terminal) -> Result<Exit> {
+    let filter: Filter = request(&args.filter)?;
+    let zone = filter.zone()?;
+    let mut wanted =
+        if args.all { u64::MAX } else { args.limit.map_or(DEFAULT_PAGE.into(), NonZeroU64::get) };
+    let mut request = PageRequest { filter, limit: None, cursor: args.cursor };
+    let (mut listed, mut unsearched) = (0, 0);
+    let more = loop {
+        request.limit = Some(wanted.min(MAX_PAGE.into()) as u32);
+        let page = review.page(&request)?;
+        if terminal.json {
+            terminal.print_json(&page.ratings)?;
+        } else {
+            print_rows(&page.ratings, listed == 0, review, &zone, terminal)?;
+        }
+        (listed, wanted) = (listed + page.ratings.len(), wanted - page.ratings.len() as u64);
+        unsearched += page.unsearched.unwrap_or_default();
+        match page.next {
+            Some(cursor) if wanted > 0 => request.cursor = Some(cursor),
+            more => break more,
+        }
+    };
+    if listed == 0 && !terminal.json {
+        terminal.remark("No ratings match.");
+    }
+    terminal.remark_unsearched(unsearched);
+    if let Some(cursor) = more {
+        terminal.remark_as(
+            json!({ "next": cursor }),
+            &format!("There are more: add --cursor {cursor}, or --all."),
+        );
+    }
+    Ok(Exit::Done)
+}
+
+fn print_rows(
+    ratings: &[Listed],
+    with_heading: bool,
+    review: &Review,
+    zone: &TimeZone,
+    terminal: &Terminal,
+) -> Result<()> {
+    let records: Vec<_> = ratings.iter().map(|listed| listed.record.clone()).collect();
+    let texts = review.texts(&records, REQUEST_CHARS)?;
+    let time_format = if terminal.is_narrow() { "%F" } else { "%F %R" };
+    let heading = (cells(["ID", "RATED", "RATING", "MODEL", "CATEGORY", "NOTE"]), Vec::new());
+    let rows =
+        ratings.iter().zip(texts).map(|(Listed { record: Record { id, item, origin, .. }, found }, text)| {
+            let Opinion { rating, note, category } = &item.opinion;
+            let (request, summary) = text.map(|text| (text.question, text.summary.text)).unwrap_or_default();
+            let about = match note {
+                Some(note) => note.to_string(),
+                None if request.is_empty() => request,
+                None => format!("> {request}"),
+            };
+            let found = found.iter().map(|Match { place, tool, before, text, after }| {
+                format!("{}: {before}{text}{after}", tool.clone().unwrap_or_else(|| word(place)))
+            });
+            let cells = vec![
+                id.to_string(),
+                local_time(item.created_at, zone, time_format),
+                rating.to_string(),
+                or_dash(origin.model.as_deref()),
+                or_dash(category.map(Into::into)),
+                about,
+            ];
+            (cells, [summary].into_iter().filter(|summary| !summary.is_empty()).chain(found).collect())
+        });
+    let heading = (with_heading && !ratings.is_empty()).then_some(heading);
+    let (rows, asides): (Vec<_>, Vec<_>) = heading.into_iter().chain(rows).unzip();
+    terminal.print_table_with(&rows, &asides)
+}
