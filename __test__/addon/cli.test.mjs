@@ -96,9 +96,11 @@ test('show prints the rating, its conversation, and who changed what and when', 
   await home.rate(log, answer, 'negative', { note: 'Wrong', at: '2027-01-31T09:05Z' })
 
   expect((await cli(home, ['show', '1'], UTC)).stdout.split('\n\n')).toEqual([
-    expect.stringMatching(/^Rating +negative\nModel +test-model\n.*Session +s\nTurn +1\nMessage +m$/s),
+    expect.stringMatching(
+      /^Rating +negative\nModel +test-model\n.*Session +s\nTurn +1\nMessage +m\nTook +1 step, 0.0 s$/s,
+    ),
     'Note\n  Wrong',
-    'Question\n  Why?',
+    'Request\n  Why?',
     'Answer\n  One.\n  Two.',
     lines(
       'History',

@@ -169,19 +169,26 @@ describe.runIf(isUnix)('without permission to write', () => {
   test.each([
     ['folder', ({ folder }) => folder],
     ['file', ({ home }) => home.database],
-  ])('to the %s, a put is refused and nothing changes, until it is writable', async (_, pathOf) => {
-    const made = await homeWithRating()
-    const { database } = made.home
-    const before = fs.readFileSync(database)
-    const service = await ordinaryService(made)
-    const restore = makeReadOnly(pathOf(made))
+  ])(
+    'to the %s, ratings are read, a put is refused and nothing changes, until it is writable',
+    async (_, pathOf) => {
+      const made = await homeWithRating()
+      const { database } = made.home
+      const before = fs.readFileSync(database)
+      const service = await ordinaryService(made)
+      const restore = makeReadOnly(pathOf(made))
+      const counted = { groups: [{ total: 1, median: { steps: 1 } }] }
 
-    await expectFault(service.rate(made.unrated), 'database-unwritable', database, /writable/)
-    expect(fs.readFileSync(database).equals(before)).toBe(true)
+      expect(await service.call('query', { method: 'stats', by: 'tool' })).toMatchObject(counted)
+      await expectFault(service.rate(made.unrated), 'database-unwritable', database, /writable/)
+      expect(await service.call('query', { method: 'stats', by: 'tool' })).toMatchObject(counted)
+      expect(fs.readdirSync(made.folder)).toEqual(['feedback.sqlite3'])
+      expect(fs.readFileSync(database).equals(before)).toBe(true)
 
-    restore()
-    await expectToWork(service, made)
-  })
+      restore()
+      await expectToWork(service, made)
+    },
+  )
 })
 
 test('another program’s lock is waited for, then named; ratings are listed meanwhile', async () => {
@@ -193,6 +200,7 @@ test('another program’s lock is waited for, then named; ratings are listed mea
 
   const refused = expectFault(service.rate(unrated), 'database-locked', home.database, /close the program/i)
   expect(await cliJson(home, ['list'])).toMatchObject([item])
+  expect(await cliJson(home, ['stats'])).toMatchObject([{ median: { steps: 1 } }])
   await refused
 
   const waiting = expectToWork(service, made)

@@ -20,6 +20,20 @@ const bytesRead = (service, work) => rise(service, 'io', 'rchar', work)
 const peakMemory = async (service, work) => 1024 * (await rise(service, 'status', 'VmHWM', work))
 
 describe.runIf(process.platform === 'linux')('by the kernel’s count,', () => {
+  test('a turn that was read once is read without the rest of its log, even after that has grown', async () => {
+    const home = scratchHome()
+    const turns = [{ messageId: 'long', answer: 'x'.repeat(4 * MIB) }, { messageId: 'short' }]
+    writeLog(home, { id: 'session', turns })
+    const service = await processForTest(home)
+    await service.rate({ sessionId: 'session', messageId: 'short' })
+    const reads = (request) => bytesRead(service, () => service.call('query', request))
+
+    expect(await reads({ method: 'show', id: 1 })).toBeGreaterThan(4 * MIB)
+    writeLog(home, { id: 'session', turns: [...turns, { messageId: 'later' }] })
+    expect(await reads({ method: 'show', id: 1 })).toBeLessThan(MIB / 8)
+    expect(await reads({ method: 'list', filter: { mentions: 'nowhere' } })).toBeLessThan(MIB / 8)
+  })
+
   test('one pass over a log serves import and rating, and an unchanged log is not read after a restart', async () => {
     const [home, item] = [scratchHome(), stockItem('long')]
     const turns = [{ messageId: 'long', answer: 'x'.repeat(4 * MIB) }, { messageId: 'short' }]

@@ -305,7 +305,12 @@ describe('one rating', () => {
       turn: 2,
       version: edited.version,
       updatedAt: START + HOUR,
-      exchange: { available: true, question: '天空为什么是蓝的？', answer: '🌤️ Scattering.', seq: 6 },
+      exchange: expect.objectContaining({
+        available: true,
+        question: '天空为什么是蓝的？',
+        answer: '🌤️ Scattering.',
+        seq: 6,
+      }),
       revisions: [
         { version: record.version, at: START, actor: 'rater', rating: 'positive' },
         { version: edited.version, at: START + HOUR, actor: 'rater', rating: 'negative', ...opinion },

@@ -1,6 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs'
-import fc from 'fast-check'
-import { expect, test } from 'vitest'
+import * as fc from 'fast-check'
+import { expect, onTestFinished, test } from 'vitest'
+import { MessageFeedbackService } from '../../dist/index.js'
 import { AgentLog } from '../support/agent-log.mjs'
 import { cli, parseLines } from '../support/cli.mjs'
 import { writeLog } from '../support/log-files.mjs'
@@ -191,3 +192,29 @@ test('a damaged log is not searched, and is again once it is repaired', async ()
   home.save(log)
   expect((await home.ratings.list({ filter: { mentions: 'go', tool: 'bash' } })).ratings).toHaveLength(1)
 })
+
+test.each(['list', 'stats'])(
+  'aborting `%s` ends its search, even while the host is reading',
+  async (method) => {
+    const [home, stop, reason] = [
+      await homeWithTwoTurns(),
+      new AbortController(),
+      new Error('No longer wanted'),
+    ]
+    let reads = 0
+    const read = () => {
+      reads += 1
+      stop.abort(reason)
+      return new Promise(() => {})
+    }
+    const host = { locate: async () => null, flush: async () => 'not-live', read }
+    const service = new MessageFeedbackService({ path: home.database, maxNoteBytes: 99, host })
+    onTestFinished(() => service.close())
+    const request = { filter: { mentions: 'nowhere' }, ...(method === 'stats' && { by: 'model' }) }
+
+    await expect(service.ratings[method](request, stop.signal)).rejects.toBe(reason)
+    await expect(service.ratings[method](request, stop.signal)).rejects.toBe(reason)
+    expect(reads).toBe(1)
+    expect((await service.ratings.list()).ratings).toHaveLength(3)
+  },
+)

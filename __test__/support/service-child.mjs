@@ -24,6 +24,7 @@ const methods = {
   list: (request) => service.list(request),
   put: (request) => service.put(request),
   delete: (request) => service.delete(request),
+  query: ({ method, ...request }) => service.ratings[method](request),
   deleteById: (request) => service.ratings.delete(request),
 
   /** Adds one to the number in an answer's note, `times` times over, and gives each number that it stored. */

@@ -87,22 +87,19 @@ impl Filter {
             return Ok((instant, instant));
         }
         let period = || -> Result<_, jiff::Error> {
-            let instant = match text.parse::<Timestamp>() {
-                Ok(instant) => instant,
-                Err(_) if text.contains([':', 'T', 't', ' ']) => {
-                    zone.to_timestamp(text.parse::<DateTime>()?)?
-                }
-                Err(_) => {
-                    let date = match &*text.to_ascii_lowercase() {
-                        "today" => now.date(),
-                        "yesterday" => now.date().yesterday()?,
-                        date => date.parse()?,
-                    };
-                    // The calendar's first and last days lie partly outside what an instant can be.
-                    let beyond = if date.year() > 0 { Millis::MAX } else { Millis::MIN };
-                    return Ok(days(date, 1, &zone).map_or((beyond, beyond), |day| (day.start, day.end - 1)));
-                }
+            let date = match &*text.to_ascii_lowercase() {
+                "today" => Some(now.date()),
+                "yesterday" => Some(now.date().yesterday()?),
+                time if time.contains([':', 't', ' ']) => None,
+                date => Some(date.parse::<Date>()?),
             };
+            if let Some(date) = date {
+                // The calendar's first and last days lie partly outside what an instant can be.
+                let beyond = if date.year() > 0 { Millis::MAX } else { Millis::MIN };
+                return Ok(days(date, 1, &zone).map_or((beyond, beyond), |day| (day.start, day.end - 1)));
+            }
+            let instant =
+                text.parse::<Timestamp>().or_else(|_| zone.to_timestamp(text.parse::<DateTime>()?))?;
             Ok((instant.as_millisecond(), instant.as_millisecond() + precision(text) - 1))
         };
         period().map_err(|_| {

@@ -67,12 +67,13 @@ impl Deref for Tx<'_> {
 pub struct Handle {
     /// `None` only while it is being dropped.
     connection: Option<Connection>,
-    /// `None` for a private copy.
+    /// `None` for a private copy, and for a file that cannot be written.
     files: Option<Arc<Files>>,
     /// The state of the file at the last look.
     stamp: Cell<Stamp>,
     /// Whether the file was empty, or a backup, until this connection opened it.
     pub(super) is_new: bool,
+    pub(super) is_unwritable: bool,
 }
 
 impl Deref for Handle {
@@ -100,9 +101,11 @@ impl Handle {
     /// Whether it still stands for the file that the path names. A write must also ask [`Self::can_commit`].
     pub(super) fn is_current(&self, database: &Database) -> bool {
         let is_unchanged = self.stamp.replace(database.stamp()) == self.stamp.get();
-        self.files
-            .as_ref()
-            .map_or(is_unchanged && database.is_left_alone(), |files| is_unchanged || files.are_intact())
+        match &self.files {
+            Some(files) => is_unchanged || files.are_intact(),
+            None if self.is_unwritable => is_unchanged && !files::wal_has_frames(&database.path),
+            None => is_unchanged && database.is_left_alone(),
+        }
     }
 
     pub(super) fn can_commit(&self) -> bool {
@@ -138,20 +141,34 @@ impl Database {
     pub(super) fn open(&self) -> Result<Handle> {
         self.patiently(|| {
             let (stamp, left_alone) = (self.stamp(), self.is_left_alone());
-            let Some(((connection, is_new), files)) = files::open(&self.path, || self.connect(left_alone))?
-            else {
-                return Err(DatabaseFault::Refused(
-                    DatabaseFaultKind::Locked,
-                    "it was replaced during a long read".into(),
-                ));
+            let (connection, files, is_new) = match files::open(&self.path, || self.connect(left_alone)) {
+                Ok(Some(((connection, is_new), files))) => (connection, Some(files), is_new),
+                Ok(None) => {
+                    let cause = "it was replaced during a long read".into();
+                    return Err(DatabaseFault::Refused(DatabaseFaultKind::Locked, cause));
+                }
+                Err(fault)
+                    if fault.kind() == DatabaseFaultKind::Unwritable
+                        && !files::wal_has_frames(&self.path) =>
+                {
+                    (self.connect_to_unwritable().map_err(|_| fault)?, None, false)
+                }
+                Err(fault) => return Err(fault),
             };
+            let is_unwritable = files.is_none();
             let mut handle =
-                Handle { connection: Some(connection), files: Some(files), stamp: stamp.into(), is_new };
-            if left_alone && !schema::is_newest(&handle)? {
+                Handle { connection: Some(connection), files, stamp: stamp.into(), is_new, is_unwritable };
+            if (left_alone || is_unwritable) && !schema::is_newest(&handle)? {
                 let mut copy = Connection::open("")?;
                 Backup::new(&handle, &mut copy)?.run_to_completion(i32::MAX, LOCK_POLL, None)?;
                 schema::migrate(&mut copy)?;
-                handle = Handle { connection: Some(copy), files: None, stamp: stamp.into(), is_new };
+                handle = Handle {
+                    connection: Some(copy),
+                    files: None,
+                    stamp: stamp.into(),
+                    is_new,
+                    is_unwritable,
+                };
             }
             handle.set_prepared_statement_cache_capacity(48);
             selection::register_functions(&handle)?;
@@ -165,7 +182,7 @@ impl Database {
         let mut connection = Connection::open_with_flags(&self.path, flags)?;
         // Reading would create a WAL with the file's permissions, which outlasts their repair.
         if !left_alone && connection.is_readonly(rusqlite::MAIN_DB)? {
-            return Err(DatabaseFault::Refused(DatabaseFaultKind::Unwritable, "it is read-only".into()));
+            return Err(DatabaseFault::read_only());
         }
         connection.busy_timeout(Duration::ZERO)?;
         let mut is_new = schema::format(&connection)? == 0;
@@ -189,6 +206,14 @@ impl Database {
         // Unlike a migration, an import's batch is bounded, and spilling would write its pages many times over.
         connection.pragma_update(None, "cache_spill", false)?;
         Ok((connection, is_new))
+    }
+
+    /// Reads the file as it lies, with no lock and no WAL, for which there may be no permission.
+    fn connect_to_unwritable(&self) -> rusqlite::Result<Connection> {
+        let path = self.path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02X}"));
+        let flags =
+            OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        Connection::open_with_flags(format!("file:{}?immutable=1", path.collect::<String>()), flags)
     }
 
     fn stamp(&self) -> Stamp {

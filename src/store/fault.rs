@@ -18,6 +18,10 @@ pub enum DatabaseFault {
 }
 
 impl DatabaseFault {
+    pub fn read_only() -> Self {
+        Self::Refused(Kind::Unwritable, "it or its folder is read-only".into())
+    }
+
     pub fn kind(&self) -> Kind {
         match self {
             Self::Refused(kind, _) => *kind,

@@ -80,6 +80,9 @@ impl Writer {
         let database = &self.pool.database;
         self.pool.retain(Handle::can_commit);
         self.pool.with(|db| {
+            if db.is_unwritable {
+                return Err(database.fault(DatabaseFault::read_only()));
+            }
             let run = |sql| database.patiently(|| Ok(db.prepare_cached(sql)?.execute([])?));
             run("BEGIN IMMEDIATE")?;
             schema::still_supported(db).map_err(|fault| database.fault(fault))?;
