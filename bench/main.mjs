@@ -11,14 +11,16 @@ import { datasets } from './sections/datasets.mjs'
 import { generations } from './sections/generations.mjs'
 import { live } from './sections/live.mjs'
 import { memory } from './sections/memory.mjs'
+import { mentions } from './sections/mentions.mjs'
 import { page } from './sections/page.mjs'
 import { queries } from './sections/queries.mjs'
 import { scaling } from './sections/scaling.mjs'
 import { sidecar } from './sections/sidecar.mjs'
 import { small } from './sections/small.mjs'
 import { start } from './sections/start.mjs'
+import { turns } from './sections/turns.mjs'
 
-const ON_EACH_HOST = { live, small, cold, crowd, start, memory, scaling, datasets }
+const ON_EACH_HOST = { live, small, cold, crowd, start, memory, scaling, datasets, mentions, turns }
 const ON_NEWEST_HOST = { generations, sidecar, queries, page }
 const SECTIONS = { ...ON_EACH_HOST, ...ON_NEWEST_HOST }
 

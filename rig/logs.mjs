@@ -6,9 +6,9 @@ import { decompress } from 'fzstd'
 const LOG_NAME = /(^|\/)session(\.v\d+)?\.jsonl(\.zstd)?$/
 
 /** The header and the stored rows of a log file. On 0.1 one row can pack many chunk events. */
-export async function readLogFile(path) {
+export async function readLogFile(path, compressed = path.endsWith('.zstd')) {
   const bytes = await readFile(path)
-  const text = new TextDecoder().decode(path.endsWith('.zstd') ? decompress(bytes) : bytes)
+  const text = new TextDecoder().decode(compressed ? decompress(bytes) : bytes)
   const [header, ...events] = text
     .split('\n')
     .filter(Boolean)

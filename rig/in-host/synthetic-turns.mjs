@@ -1,7 +1,7 @@
 /** Seeded turns in the shape that each host's agent loop gives them. */
 import { Random } from '../random.mjs'
 
-const STEPS_PER_TURN = 5
+export const STEPS_PER_TURN = 5
 const CHUNK_LENGTH = 15
 
 const letters = new Random('vocabulary')
