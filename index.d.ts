@@ -212,6 +212,8 @@ export type Filter = {
 	readonly since?: string | undefined;
 	/** First rated on or before it. A bare date includes the whole day. */
 	readonly until?: string | undefined;
+	/** A `#word` of the note. */
+	readonly tag?: Tag | undefined;
 	/** Literal text that the note contains, in any case. */
 	readonly search?: string | undefined;
 	/** Literal text, in any case, in the note, the request, the answer or the arguments of a call. */
@@ -236,7 +238,7 @@ export type Group = {
 	/** Absent if none of its turns could be read. */
 	readonly median?: Medians;
 };
-export type Grouping = "model" | "provider" | "category" | "workspace" | "tool" | "day" | "week";
+export type Grouping = "model" | "provider" | "category" | "workspace" | "tool" | "tag" | "day" | "week";
 /** Which ratings to open. */
 export type HomeOptions = {
 	/** The dsh home. By default `DSH_HOME`, else `~/.dsh`. */
@@ -481,7 +483,7 @@ export type SkippedRating = {
 export type Stats = {
 	/**
 	 * Days and weeks come in order of time, without the empty ones; other groups, largest first.
-	 * A turn counts under each tool that it used.
+	 * A turn counts under each tool that it used, and under each tag of its note.
 	 */
 	readonly groups: ReadonlyArray<Group>;
 	/** Answers liked, in all. */
@@ -519,6 +521,8 @@ export type SummaryPart = {
 	/** The file, if one was edited, or the tool, if all the `other` calls were to one. */
 	readonly name?: string;
 };
+/** A tag, in lower case and without its `#`. A request may have either case, and the `#`. */
+export type Tag = string;
 export type ToolArguments = "object" | "string";
 /** All that led to an answer. */
 export type Turn = {

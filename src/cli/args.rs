@@ -64,6 +64,9 @@ pub struct FilterFlags {
     /// First rated on or before it; a bare date includes the whole day
     #[arg(long, value_name = "WHEN")]
     until: Option<String>,
+    /// A #word of the note, in any case
+    #[arg(long)]
+    tag: Option<String>,
     /// Text that the note contains, literally and in any case
     #[arg(long, value_name = "TEXT")]
     search: Option<String>,

@@ -7,7 +7,7 @@ use jiff::{Span, Timestamp, ZonedDateTime};
 use serde::Deserialize;
 use ts_rs::TS;
 
-use super::{Category, Fault, Id, Millis, Rating, Result, Text};
+use super::{Category, Fault, Id, Millis, Rating, Result, Tag, Text};
 
 const MAX_SEARCH_BYTES: usize = 16 << 10;
 
@@ -32,6 +32,8 @@ pub struct Filter {
     pub since: Option<String>,
     /// First rated on or before it. A bare date includes the whole day.
     pub until: Option<String>,
+    /// A `#word` of the note.
+    pub tag: Option<Tag>,
     /// Literal text that the note contains, in any case.
     pub search: Option<Text>,
     /// Literal text, in any case, in the note, the request, the answer or the arguments of a call.

@@ -3,10 +3,11 @@
 mod fault;
 mod filter;
 mod rating;
+mod tags;
 mod text;
 pub mod wire;
 
-pub use self::{fault::*, filter::*, rating::*, text::*};
+pub use self::{fault::*, filter::*, rating::*, tags::*, text::*};
 
 /// Told how much of how much is done.
 pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);

@@ -18,7 +18,7 @@ use super::Review;
 use super::votes::{Vote, Votes};
 use crate::Result;
 use crate::journal::Facts;
-use crate::model::{Filter, Id, Millis, days};
+use crate::model::{Filter, Id, Millis, Tag, days};
 use crate::store::turns::Column;
 
 /// The normal quantile of a two-sided 95% interval.
@@ -33,6 +33,7 @@ pub enum Grouping {
     Category,
     Workspace,
     Tool,
+    Tag,
     Day,
     Week,
 }
@@ -84,7 +85,7 @@ pub struct Medians {
 #[derive(Debug, Serialize, TS)]
 pub struct Stats {
     /// Days and weeks come in order of time, without the empty ones; other groups, largest first.
-    /// A turn counts under each tool that it used.
+    /// A turn counts under each tool that it used, and under each tag of its note.
     pub groups: Vec<Group>,
     /// Answers liked, in all.
     pub positive: u64,
@@ -150,6 +151,7 @@ impl Review<'_> {
             Grouping::Category => Column::Category,
             Grouping::Workspace => Column::Workspace,
             Grouping::Tool => Column::Tools,
+            Grouping::Tag => Column::Note,
             Grouping::Day | Grouping::Week => Column::CreatedAt,
         };
         let mut keys = Keys {
@@ -171,6 +173,7 @@ impl Review<'_> {
                 (Grouping::Tool, Some(facts)) => {
                     facts.tools.keys().for_each(|tool| count(keys.named(tool.as_bytes())))
                 }
+                (Grouping::Tag, _) => vote.key.into_iter().flat_map(|all| keys.each_of(all)).for_each(count),
                 _ => vote.key.into_iter().for_each(count),
             }
         }
@@ -199,9 +202,18 @@ impl Keys {
     fn of(&mut self, value: ValueRef) -> usize {
         match (self.by, value) {
             (Grouping::Tool, _) => 0,
+            (Grouping::Tag, _) => {
+                let tags = Tag::all_in(value.as_str().unwrap_or_default());
+                self.named(tags.iter().map(Tag::as_str).join(" ").as_bytes())
+            }
             (_, ValueRef::Integer(at)) => self.at(at),
             _ => self.named(value.as_bytes().unwrap_or_default()),
         }
+    }
+
+    /// A note's tags are numbered together, as one name with spaces. This gives the number of each.
+    fn each_of(&mut self, all: usize) -> Vec<usize> {
+        self.names[all].clone().as_bytes().split(|byte| *byte == b' ').map(|tag| self.named(tag)).collect()
     }
 
     fn named(&mut self, name: &[u8]) -> usize {

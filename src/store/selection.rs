@@ -4,7 +4,7 @@ use regex::{Regex, RegexBuilder};
 use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, Result, Row, ToSql};
 
-use crate::model::{Filter, Selection};
+use crate::model::{Filter, Selection, Tag};
 
 /// `holds(text, needle)`: whether the text has the needle, literally and in any case.
 /// A scan needs no word breaks, so it finds Chinese words, and leaves no index terms to erase.
@@ -14,6 +14,10 @@ pub(super) fn register_functions(db: &Connection) -> Result<()> {
     db.create_scalar_function("among", 2, flags, |call| {
         let (ids, _) = call.get_raw(1).as_blob()?.as_chunks();
         Ok(ids.binary_search(&call.get::<i64>(0)?.to_be_bytes()).is_ok())
+    })?;
+    db.create_scalar_function("tagged", 2, flags, |call| {
+        let (note, wanted) = (call.get_raw(0).as_str().unwrap_or_default(), call.get_raw(1).as_str()?);
+        Ok(Tag::all_in(note).iter().any(|tag| tag.as_str() == wanted))
     })?;
     db.create_scalar_function("holds", 2, flags, |call| {
         let needle =
@@ -50,6 +54,7 @@ impl<'a> Query<'a> {
             .optional("rating = ?", rating)
             .optional("created_at >= ?", since)
             .optional("holds(text, ?)", search)
+            .optional("note_id NOTNULL AND tagged(text, ?)", &filter.tag)
             .optional("among(r.id, ?)", among)
     }
 

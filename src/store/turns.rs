@@ -89,6 +89,8 @@ pub enum Column {
     Workspace,
     CreatedAt,
     Tools,
+    #[strum(serialize = "text")]
+    Note,
 }
 
 /// As much of a rating as counting needs.

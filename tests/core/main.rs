@@ -11,6 +11,7 @@ mod merging;
 mod model;
 mod reader;
 mod retries;
+mod tags;
 mod text;
 
 /// The same cases on every run.
