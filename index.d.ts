@@ -64,6 +64,12 @@ export type StockSidecar = {
 } | {
 	readonly tables: unknown;
 };
+/** The folders whose instruction files a host reads. */
+export interface HostFolders {
+	readonly home?: string | undefined;
+	/** Absolute paths with no link in them. */
+	readonly workspaces: readonly string[];
+}
 /**
  * What the service asks of the program around it. Callbacks report facts and decide nothing.
  * What one throws or rejects with is what the caller of the service receives.
@@ -85,9 +91,28 @@ export interface Host {
 	sidecar?(): Promise<StockSidecar | null>;
 	/** Lists the stored sessions for the background import. Called only with `ratingsInLogs` and no `logs`. */
 	sessionIds?(): Promise<readonly string[]>;
+	/** Says where rules may be written. Without it, nowhere. */
+	folders?(): HostFolders;
 }
 /** What a call does, in the order that a summary tells it. */
 export type ActionKind = "read" | "search" | "edit" | "run" | "other";
+/** Writes a rule, which dsh then sends to the model with every request. */
+export type AddRuleRequest = {
+	/** One instruction, of at most 4,096 bytes. Line breaks become spaces. */
+	readonly text: string;
+	/** The complaint that it answers. */
+	readonly tag?: Tag | undefined;
+	/** By default `local`. */
+	readonly file?: RuleFile | undefined;
+	/** As for `listRules`. */
+	readonly workspace?: string | undefined;
+	/** By default now. With a dry run's, exactly what that showed is written. */
+	readonly addedAt?: number | undefined;
+	/** Gives the change without making it. */
+	readonly dryRun?: boolean | undefined;
+	/** A dry run's `version`. The call is refused if the file has changed since. */
+	readonly ifVersion?: string | undefined;
+};
 /** What a rating is about. Either rating may have any category. */
 export type Category = "task-result" | "instruction-following" | "product-interaction" | "service-stability" | "resource-cost" | "security-privacy-permission" | "other";
 /** One commit by this service. It is also the payload of the host event `local-feedback/changed`. */
@@ -223,6 +248,11 @@ export type Filter = {
 	/** The IANA zone in which days are counted. By default the system's. */
 	readonly timeZone?: string | undefined;
 };
+export type Frequency = {
+	readonly complaints: number;
+	/** Rated turns, liked or not. */
+	readonly rated: number;
+};
 /** The answers that have one value of what is grouped by. */
 export type Group = {
 	/** A day is `2027-01-31`, and a week is its Monday. Absent for the ratings that have no such field. */
@@ -255,6 +285,14 @@ export type ImportProblem = {
 	/** The file, session or row. */
 	readonly source: string;
 	readonly reason: string;
+};
+/** Asks for the rules that hold in a workspace. */
+export type ListRulesRequest = {
+	/**
+	 * By default the current folder. Through a host it must be one of the host's workspaces, and
+	 * without it only the home's file is used.
+	 */
+	readonly workspace?: string | undefined;
 };
 export type ListedRating = {
 	/** Where it has the text that `mentions` asked for. */
@@ -418,6 +456,11 @@ export type RecordRequest = {
 	/** Chooses among sessions that have had the same id. By default the latest counts. */
 	readonly version?: string | undefined;
 };
+/** A tag that recurs in dislikes. */
+export type Recurring = {
+	readonly tag: Tag;
+	readonly complaints: number;
+};
 /** An expected "no", with what the caller needs to recover. */
 export type Refusal = {
 	readonly code: "note-blank";
@@ -447,6 +490,19 @@ export type RemoveRequest = {
 	/** When given, the rating must still have this version. */
 	readonly ifVersion?: string | undefined;
 };
+/** Removes one rule by its number, or all that have a tag. */
+export type RemoveRuleRequest = {
+	readonly number?: number | undefined;
+	readonly tag?: Tag | undefined;
+	/** Leaves the other files alone. */
+	readonly file?: RuleFile | undefined;
+	/** As for `listRules`. */
+	readonly workspace?: string | undefined;
+	/** Gives the change without making it. */
+	readonly dryRun?: boolean | undefined;
+	/** The `version` of a list or a dry run. The call is refused if a file has changed since. */
+	readonly ifVersion?: string | undefined;
+};
 /** Who asked for a turn, or steered it. */
 export type Requester = "user" | "reply" | "goal" | "schedule" | "agent" | "webhook" | "plugin";
 /** A rating as it stood after one change. */
@@ -459,6 +515,72 @@ export type Revision = {
 	/** As typed, never trimmed. */
 	readonly note?: string;
 	readonly category?: Category;
+};
+export type Rule = {
+	/** From 1, through the local, the shared and the home's file. */
+	readonly number: number;
+	readonly file: RuleFile;
+	readonly path: string;
+	/** For a rule with a tag and a date: in its workspace, or for the home's, in all. */
+	readonly effect?: RuleEffect;
+	readonly text: string;
+	/** The complaint that it answers. */
+	readonly tag?: Tag;
+	readonly addedAt?: number;
+};
+export type RuleChange = {
+	readonly file: RuleFile;
+	/** Where a link leads, if the file is one. */
+	readonly path: string;
+	/** Those added or removed. */
+	readonly rules: ReadonlyArray<RuleEntry>;
+	/** The hunks of a unified diff. */
+	readonly diff: string;
+};
+/** What was done, or in a dry run, what would be. */
+export type RuleChanges = {
+	/** Empty if the file has that rule already. */
+	readonly changes: ReadonlyArray<RuleChange>;
+	/** Of what the files held before. */
+	readonly version: string;
+};
+/** How often a rule's complaint came. A complaint is a dislike whose note has the tag. */
+export type RuleEffect = {
+	/** Among the turns that began before the rule was added, whenever they were rated. */
+	readonly before: Frequency;
+	readonly since: Frequency;
+	/** Rated turns that are in neither, because their log is gone or unreadable. */
+	readonly undated: number;
+};
+/** What a rule says. One that was written by hand may have only its text. */
+export type RuleEntry = {
+	readonly text: string;
+	/** The complaint that it answers. */
+	readonly tag?: Tag;
+	readonly addedAt?: number;
+};
+/**
+ * `local` is the workspace's `AGENTS.local.md`, `shared` its `AGENTS.md`, and `home` the dsh home's
+ * `AGENTS.md`, which holds in every workspace.
+ */
+export type RuleFile = "local" | "shared" | "home";
+export type RuleList = {
+	readonly rules: ReadonlyArray<Rule>;
+	/** The workspace's complaints that recur and have no rule, commonest first. */
+	readonly recurring: ReadonlyArray<Recurring>;
+	/** Why a file was left out, such as a link that leaves the workspace. */
+	readonly problems: ReadonlyArray<string>;
+	/** Through a host, the folders that may be named. */
+	readonly workspaces: ReadonlyArray<string>;
+	readonly version: string;
+};
+/** Why nothing was changed. */
+export type RuleRefusal = {
+	readonly code: "workspace-unknown";
+} | {
+	readonly code: "rule-not-found";
+} | {
+	readonly code: "file-changed";
 };
 /** Asks for one rating in full. */
 export type ShowRequest = {
@@ -671,7 +793,7 @@ export interface Listeners {
 	readonly onImportProblem?: ((problem: ImportProblem) => unknown) | undefined;
 }
 /** Why a call failed, other than for a malformed request, which is a `TypeError`. */
-export type FaultCode = "closed" | "limit-exceeded" | "not-durable" | "host-timeout" | "host-answer" | "host-not-ready" | "host-unsupported" | "addon-unavailable" | "invalid-config" | "database-full" | "database-unwritable" | "database-locked" | "database-corrupt" | "database-too-new" | "database-foreign" | "database-io" | "io";
+export type FaultCode = "closed" | "limit-exceeded" | "not-durable" | "host-timeout" | "host-answer" | "host-not-ready" | "host-unsupported" | "addon-unavailable" | "invalid-config" | "database-full" | "database-unwritable" | "database-locked" | "database-corrupt" | "database-too-new" | "database-foreign" | "database-io" | "instruction-file" | "io";
 /** A fault. Its message gives the cause and, where there is one, the remedy. */
 export declare class FeedbackError extends Error {
 	readonly name = "FeedbackError";
@@ -701,8 +823,17 @@ export declare const name = "local-feedback";
 export declare const inject: readonly string[];
 /** Called by the harness with its context and the row's `config`, a `PluginConfig`. */
 export declare function apply(context: unknown, config?: unknown): void;
+/** Instructions to the model, kept in one marked block of an instruction file and nowhere else. */
+export interface Rules {
+	/** The rules that hold in a workspace, whether each worked, and the complaints that have none. */
+	listRules(request?: ListRulesRequest): Promise<Result<RuleList, RuleRefusal>>;
+	/** Writes a rule, which dsh then sends to the model with every request. Repeating it changes nothing. */
+	addRule(request: AddRuleRequest): Promise<Result<RuleChanges, RuleRefusal>>;
+	/** The block goes with its last rule. */
+	removeRule(request: RemoveRuleRequest): Promise<Result<RuleChanges, RuleRefusal>>;
+}
 /** The ratings of all sessions. Results are deeply frozen, and no read holds a put up. */
-export interface Ratings {
+export interface Ratings extends Rules {
 	/** A page of ratings, newest first. `signal` stops a search of the logs. */
 	list(request?: PageRequest, signal?: AbortSignal): Promise<Page>;
 	/** One rating with its whole turn and its history. */

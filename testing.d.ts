@@ -51,6 +51,11 @@ type StockSidecar = {
 } | {
 	readonly tables: unknown;
 };
+interface HostFolders {
+	readonly home?: string | undefined;
+	/** Absolute paths with no link in them. */
+	readonly workspaces: readonly string[];
+}
 interface Host {
 	/** Finds a live or stored session. Answers `null`, never `undefined`, when there is none. */
 	locate(request: LocateRequest): Promise<SessionLocation | null>;
@@ -68,6 +73,8 @@ interface Host {
 	sidecar?(): Promise<StockSidecar | null>;
 	/** Lists the stored sessions for the background import. Called only with `ratingsInLogs` and no `logs`. */
 	sessionIds?(): Promise<readonly string[]>;
+	/** Says where rules may be written. Without it, nowhere. */
+	folders?(): HostFolders;
 }
 /** What to make a session from. Everything has a default. */
 export interface SessionOptions {

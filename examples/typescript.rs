@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use dsh_local_feedback::review::rules;
 use dsh_local_feedback::transfer::{export, import};
 use dsh_local_feedback::{home, host, model, rating, review};
 use ts_rs::{Config, TS, TypeVisitor};
@@ -33,6 +34,8 @@ fn main() {
     declare![review::PageRequest, review::Page, review::Detail, review::RecordRequest, review::Changes];
     declare![review::ExchangesRequest, review::Exchanges, review::StatsRequest, review::Stats];
     declare![review::ShowRequest, model::Record];
+    declare![rules::ListRulesRequest, rules::AddRuleRequest, rules::RemoveRuleRequest];
+    declare![rules::RuleList, rules::RuleChanges, rules::RuleRefusal];
     declare![export::ExportRequest, export::Chunk];
     all.by_name.values().for_each(|declaration| println!("{declaration}\n"));
 }

@@ -10,7 +10,7 @@
 //! | [`store`] | All SQL |
 //! | [`transfer`] | Imports, plain exports, and ratings whose answer is gone |
 //! | [`rating`] | The calls that change a rating: validate, queue, barrier, store |
-//! | [`review`] | Listing, showing and counting |
+//! | [`review`] | Listing, showing, counting and rules |
 //! | [`dataset`] | Training rows |
 //! | [`home`] | A home's ratings, opened with all of the above |
 //! | [`cli`], `binding` | The two ends. Only `binding` knows of Node. |

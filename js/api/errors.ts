@@ -18,6 +18,7 @@ export type FaultCode =
   | 'database-too-new'
   | 'database-foreign'
   | 'database-io'
+  | 'instruction-file'
   | 'io'
 
 /** A fault. Its message gives the cause and, where there is one, the remedy. */

@@ -67,6 +67,13 @@ export interface LogFolder {
 /** The storage unit of dsh 0.1's stock plugin: its JSON file, or its tables from another back end. */
 export type StockSidecar = { readonly file: string } | { readonly tables: unknown }
 
+/** The folders whose instruction files a host reads. */
+export interface HostFolders {
+  readonly home?: string | undefined
+  /** Absolute paths with no link in them. */
+  readonly workspaces: readonly string[]
+}
+
 /**
  * What the service asks of the program around it. Callbacks report facts and decide nothing.
  * What one throws or rejects with is what the caller of the service receives.
@@ -86,4 +93,6 @@ export interface Host {
   sidecar?(): Promise<StockSidecar | null>
   /** Lists the stored sessions for the background import. Called only with `ratingsInLogs` and no `logs`. */
   sessionIds?(): Promise<readonly string[]>
+  /** Says where rules may be written. Without it, nowhere. */
+  folders?(): HostFolders
 }

@@ -17,9 +17,10 @@ import type {
   UndeleteRequest,
   UndeleteResult,
 } from './types'
+import type { Rules } from './rules-api'
 
 /** The ratings of all sessions. Results are deeply frozen, and no read holds a put up. */
-export interface Ratings {
+export interface Ratings extends Rules {
   /** A page of ratings, newest first. `signal` stops a search of the logs. */
   list(request?: PageRequest, signal?: AbortSignal): Promise<Page>
   /** One rating with its whole turn and its history. */

@@ -1,9 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises'
 
 import type { NativeRatings } from './binding'
+import type { HostFolders } from './host'
 import { addon, call, construct, encode, valueOf } from './native'
 import type { Changes, ExportChunk, HomeOptions } from './types'
 import type { Ratings } from './ratings-api'
+
+/** Whose calls these are, which decides where rules may be written. */
+type Origin = { readonly user: HomeOptions } | { readonly host: HostFolders }
 
 /** Each look is one read of an index's last entry. */
 const WATCH_INTERVAL_MS = 250
@@ -12,7 +16,10 @@ const WATCH_INTERVAL_MS = 250
 export function openRatings(options: HomeOptions = {}): Ratings & { close(): Promise<void> } {
   const { NativeRatings } = addon()
   const native = construct(() => new NativeRatings(encode(options)))
-  return { ...ratingsOf(native), close: async () => void (await call(native, 'close', null)) }
+  return {
+    ...ratingsOf(native, () => ({ user: options })),
+    close: async () => void (await call(native, 'close', null)),
+  }
 }
 
 /** A call that may read many logs. Aborting stops that, and rejects with the signal's reason. */
@@ -29,7 +36,9 @@ async function search<T>(native: NativeRatings, method: string, request: unknown
   }
 }
 
-export function ratingsOf(native: NativeRatings): Ratings {
+export function ratingsOf(native: NativeRatings, origin: () => Origin): Ratings {
+  const onRules = async <T>(method: string, request: unknown) =>
+    call<T>(native, method, { origin: origin(), request: request ?? null })
   return {
     list: (request = {}, signal) => search(native, 'list', request, signal),
     show: (request) => call(native, 'show', request),
@@ -38,6 +47,9 @@ export function ratingsOf(native: NativeRatings): Ratings {
     record: (request) => call(native, 'record', request),
     undelete: (request) => call(native, 'undelete', request),
     stats: (request, signal) => search(native, 'stats', request, signal),
+    listRules: (request = {}) => onRules('listRules', request),
+    addRule: (request) => onRules('addRule', request),
+    removeRule: (request) => onRules('removeRule', request),
 
     async *export(request, signal) {
       signal?.throwIfAborted()

@@ -51,7 +51,7 @@ export class MessageFeedbackService<I extends Ids = Ids> {
     const json = encode({ ...settings, host: { logs: host.logs, ratingsInLogs: host.ratingsInLogs } })
     const { NativeService } = addon()
     this.native = construct(() => new NativeService(json, dispatcher(host, { onChange, onImportProblem })))
-    this.ratings = ratingsOf(this.native.ratings())
+    this.ratings = ratingsOf(this.native.ratings(), () => ({ host: host.folders?.() ?? { workspaces: [] } }))
   }
 
   /** The session's ratings, in order of first creation. */

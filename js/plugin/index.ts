@@ -83,6 +83,9 @@ export function apply(context: unknown, config?: unknown): void {
     record: (request) => backend.service.ratings.record(request),
     undelete: (request) => backend.service.ratings.undelete(request),
     stats: (request, signal) => backend.service.ratings.stats(request, signal),
+    listRules: (request) => backend.service.ratings.listRules(request),
+    addRule: (request) => backend.service.ratings.addRule(request),
+    removeRule: (request) => backend.service.ratings.removeRule(request),
     watch: (_request, signal) => backend.service.ratings.watch(signal),
     ...exportMethods((request, signal) => backend.service.ratings.export(request, signal)),
   }

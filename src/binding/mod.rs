@@ -4,6 +4,7 @@
 mod callbacks;
 mod ratings;
 mod reply;
+mod rules;
 mod service;
 
 use napi_derive::napi;

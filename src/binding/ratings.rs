@@ -44,6 +44,10 @@ impl NativeRatings {
             "undelete" => {
                 reply::spawn(env, request(&json).map(|request| editor.undelete(request)), reply::outcome)
             }
+            "listRules" | "addRule" | "removeRule" => {
+                let call = self.0.run(move |ratings| super::rules::call(ratings, &method, &json, now));
+                reply::spawn(env, Ok(call), |json| json)
+            }
             "close" => reply::when_done(env, editor.close(async {})),
             _ => reply::spawn(
                 env,

@@ -47,7 +47,7 @@ fn fault_json(fault: &Fault) -> String {
     serde_json::json!({ "fault": { "code": fault.code(), "message": fault.to_string() } }).to_string()
 }
 
-pub fn outcome<T: Serialize>(outcome: Outcome<T>) -> String {
+pub fn outcome<T: Serialize>(outcome: Result<T, impl Serialize>) -> String {
     match outcome {
         Ok(value) => format!(r#"{{"ok":true,"value":{}}}"#, wire::json(&value)),
         Err(refusal) => format!(r#"{{"ok":false,"error":{}}}"#, wire::json(&refusal)),

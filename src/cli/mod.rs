@@ -3,6 +3,7 @@
 mod args;
 mod list;
 mod output;
+mod rules;
 mod show;
 mod stats;
 mod story;
@@ -46,7 +47,7 @@ impl Exit {
 #[derive(Parser)]
 #[command(name = PROGRAM, version, max_term_width = 100)]
 #[command(
-    after_help = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but see the report, 4 no such rating"
+    after_help = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but see the report, 4 no such rating or rule"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -85,6 +86,9 @@ enum Command {
     },
     /// Count ratings, with the positive share, its 95% interval and the median cost of a turn
     Stats(StatsFlags),
+    /// Turn a complaint into an instruction that dsh reads, and see whether it worked
+    #[command(subcommand)]
+    Rule(rules::RuleCommand),
     /// Write ratings or a dataset
     Export {
         /// Write this file, all or nothing, instead of standard output
@@ -111,7 +115,7 @@ impl Command {
         match self {
             Self::List(args) => args.filter.workspace.is_some(),
             Self::Stats(flags) => flags.filter.workspace.is_some() || flags.by == "workspace",
-            Self::Export { .. } | Self::Prune(_) => true,
+            Self::Export { .. } | Self::Prune(_) | Self::Rule(rules::RuleCommand::List(_)) => true,
             _ => false,
         }
     }
@@ -183,6 +187,7 @@ async fn dispatch(command: Command, home: &Home, ratings: &Ratings, terminal: &T
         }
         Command::Delete { id } => return show::delete(editor, id, terminal).await,
         Command::Stats(flags) => return stats::stats(&ratings.review(), &request(&flags)?, terminal),
+        Command::Rule(command) => return rules::run(&command, home.path(), &ratings.review(), terminal),
         Command::Export { output, flags } => {
             return transfer::export(ratings, &request(&flags)?, output, terminal);
         }

@@ -36,7 +36,7 @@ pub struct Home {
 
 impl Home {
     /// Found as dsh finds it.
-    fn path(&self) -> PathBuf {
+    pub fn path(&self) -> PathBuf {
         let from_env = || env::var_os("DSH_HOME").filter(|home| !home.to_string_lossy().trim().is_empty());
         let path =
             self.home.clone().or_else(|| from_env().map(Into::into)).unwrap_or_else(|| "~/.dsh".into());

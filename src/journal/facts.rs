@@ -14,6 +14,7 @@ pub struct Facts {
     pub answer_digest: u64,
     pub steps: u32,
     pub usage: Option<Usage>,
+    pub began: Option<Millis>,
     pub duration: Option<Millis>,
     /// How often each tool was called.
     pub tools: BTreeMap<String, u32>,
@@ -29,6 +30,7 @@ impl Turn<'_> {
             answer_digest: self.answer_digest(),
             steps: self.steps.len().try_into().unwrap_or(u32::MAX),
             usage: self.usage(),
+            began: self.began,
             duration: self.duration,
             tools,
             settled: self.settled,

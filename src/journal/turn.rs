@@ -36,6 +36,8 @@ pub struct Turn<'a> {
     pub woken_by: Option<&'a str>,
     /// Why the turn ended, if it did so with this answer.
     pub ending: Option<&'a str>,
+    /// When it started, or if the log does not say, when the answer came.
+    pub began: Option<Millis>,
     /// From its start to its end, or to the last result of an answer after which it went on.
     pub duration: Option<Millis>,
     /// Whether the log goes on far enough that nothing appended to it can change this turn.
@@ -92,6 +94,7 @@ impl<'a> Turn<'a> {
             answer,
             woken_by: None,
             ending: end.map(|(_, reason)| reason),
+            began: began.and_then(|began| began.time).or(answer.time),
             duration: times.map(|(began, ended)| ended.saturating_sub(began).max(0)),
             settled: next.is_some(),
         };

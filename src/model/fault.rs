@@ -34,6 +34,8 @@ pub enum Fault {
     NotDurable { session: Id, reason: &'static str },
     #[error("cannot use the ratings database {}: {cause}. {}", path.display(), kind.remedy())]
     Storage { path: PathBuf, kind: DatabaseFaultKind, cause: String },
+    #[error("cannot keep rules in {}: {problem}", path.display())]
+    InstructionFile { path: PathBuf, problem: String },
     #[error("{subject}: {cause}")]
     Io { subject: String, cause: Arc<io::Error> },
 }
@@ -80,6 +82,7 @@ impl Fault {
             Self::HostAnswer { .. } => "host-answer",
             Self::NotDurable { .. } => "not-durable",
             Self::Storage { kind, .. } => kind.into(),
+            Self::InstructionFile { .. } => "instruction-file",
             Self::Io { .. } => "io",
         }
     }

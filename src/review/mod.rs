@@ -5,6 +5,7 @@ pub mod csv;
 mod exchange;
 mod mentions;
 mod page;
+pub mod rules;
 mod sieve;
 mod stats;
 mod story;

@@ -81,6 +81,7 @@ CREATE TABLE IF NOT EXISTS turns (
     steps         INTEGER,
     input_tokens  INTEGER,
     output_tokens INTEGER,
+    began         INTEGER, -- milliseconds since the epoch
     duration      INTEGER, -- milliseconds
     tools         TEXT,    -- JSON: how often each tool was called
     settled       INTEGER, -- whether nothing appended to the log can change the turn

@@ -30,6 +30,7 @@ fn facts(row: &Row) -> Result<Option<Facts>> {
         answer_digest,
         steps: row.get("steps")?,
         usage: tokens.map(|(input, output)| Usage { input, output }),
+        began: row.get("began")?,
         duration: row.get("duration")?,
         tools: tools.map_err(FromSqlError::other)?.unwrap_or_default(),
         settled: row.get("settled")?,
@@ -56,9 +57,9 @@ pub fn keep(tx: &Tx, rating_id: i64, message_id: &Id, learnt: &Learnt) -> Result
     let usage = facts.and_then(|facts| facts.usage);
     tx.prepare_cached(
         "REPLACE INTO turns (rating_id, log_stamp, answer_digest, steps, input_tokens, output_tokens,
-                             duration, tools, settled, hint_start, hint_end, hint_digest)
+                             began, duration, tools, settled, hint_start, hint_end, hint_digest)
          SELECT id, :log_stamp, :answer_digest, :steps, :input_tokens, :output_tokens,
-                :duration, :tools, :settled, :hint_start, :hint_end, :hint_digest
+                :began, :duration, :tools, :settled, :hint_start, :hint_end, :hint_digest
          FROM ratings WHERE id = :rating_id AND message_id = :message_id",
     )?
     .execute(named_params! {
@@ -69,6 +70,7 @@ pub fn keep(tx: &Tx, rating_id: i64, message_id: &Id, learnt: &Learnt) -> Result
         ":steps": facts.map(|facts| facts.steps),
         ":input_tokens": usage.map(|usage| usage.input),
         ":output_tokens": usage.map(|usage| usage.output),
+        ":began": facts.and_then(|facts| facts.began),
         ":duration": facts.and_then(|facts| facts.duration),
         ":tools": facts.map(|facts| wire::json(&facts.tools)),
         ":settled": facts.map(|facts| facts.settled),
@@ -113,7 +115,7 @@ pub fn each_counted(
 ) -> Result<()> {
     let columns = format!(
         "r.id, rating = 'positive', session_id, message_id, {}, answer_digest, steps, input_tokens,
-         output_tokens, duration, settled, {} AS tools",
+         output_tokens, began, duration, settled, {} AS tools",
         <&str>::from(by),
         if by == Column::Tools { "tools" } else { "NULL" },
     );

@@ -11,6 +11,7 @@ mod merging;
 mod model;
 mod reader;
 mod retries;
+mod rules;
 mod tags;
 mod text;
 

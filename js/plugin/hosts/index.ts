@@ -6,7 +6,7 @@ import type { Host, LogFolder, SessionHeader } from '../../api/host'
 import { storageOf01 } from './dsh-0.1'
 import { storageOf02 } from './dsh-0.2'
 import { identity, select } from '../../api/stored-session'
-import { has, type Context, type Sessions } from '../harness'
+import { has, homePath, type Context, type Sessions } from '../harness'
 import { findSidecar } from './sidecar'
 
 export const HOST_SERVICES = ['sessions', 'sessionPersistence']
@@ -32,6 +32,12 @@ function logFolder(persistence: unknown): LogFolder | undefined {
     : undefined
 }
 
+/** The headless profile has no list of workspaces. */
+function workspaces(ctx: Context): string[] {
+  const registry = ctx.get('workspaceRegistry') as { list(): { readonly path: string }[] } | undefined
+  return registry?.list().map(({ path }) => path) ?? []
+}
+
 /** No session has an id that is too long for a folder's name. */
 function unlessImpossible(error: unknown): undefined {
   if ((error as NodeJS.ErrnoException | undefined)?.code !== 'ENAMETOOLONG') throw error
@@ -47,6 +53,7 @@ export function adapt(ctx: Context, directRead: boolean): Host {
     ...stock,
     logs: directRead ? logFolder(persistence) : undefined,
     sidecar: () => findSidecar(ctx),
+    folders: () => ({ home: homePath(ctx), workspaces: workspaces(ctx) }),
 
     async locate({ sessionId, liveOnly }) {
       const live = sessions.get(sessionId)
