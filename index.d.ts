@@ -113,6 +113,10 @@ export type AddRuleRequest = {
 	/** A dry run's `version`. The call is refused if the file has changed since. */
 	readonly ifVersion?: string | undefined;
 };
+export type BackupReport = {
+	readonly file: string;
+	readonly ratings: number;
+};
 /** What a rating is about. Either rating may have any category. */
 export type Category = "task-result" | "instruction-following" | "product-interaction" | "service-stability" | "resource-cost" | "security-privacy-permission" | "other";
 /** One commit by this service. It is also the payload of the host event `local-feedback/changed`. */
@@ -125,6 +129,11 @@ export type Change = {
 	readonly sessionId: string;
 	readonly messageId: string;
 } | {
+	readonly kind: "rater";
+	readonly sessionId: string;
+	readonly messageId: string;
+	readonly rater: string;
+} | {
 	readonly kind: "import";
 	readonly changed: number;
 };
@@ -132,6 +141,21 @@ export type Change = {
 export type Changes = {
 	/** The sessions concerned, or `null` when they are too many to name. */
 	readonly sessionIds: ReadonlyArray<string> | null;
+};
+/** What `check` or `prune` found. */
+export type CheckReport = {
+	/** `check` only: what is wrong with the database itself. */
+	readonly damage?: ReadonlyArray<string>;
+	/** `prune` only. */
+	readonly erased?: number;
+	/** `prune` only: why it would refuse to erase. */
+	readonly doubt?: string;
+	/** How many were looked for. */
+	readonly ratings: number;
+	/** Their session or message is gone. */
+	readonly orphans: ReadonlyArray<Finding>;
+	/** A log that cannot be read says nothing about what is in it. */
+	readonly unreadable: ReadonlyArray<Finding>;
 };
 /** What one call changed in one file. */
 export type Diff = {
@@ -208,7 +232,7 @@ export type ExportRequest = {
 	readonly filter?: Filter | undefined;
 };
 /** A part of a rating that a revision can change. */
-export type Field = "rating" | "category" | "note";
+export type Field = "rating" | "category" | "note" | "correction";
 /** What a turn cost. What the log does not say is absent. */
 export type Figures = {
 	/** How many times the model replied. */
@@ -217,6 +241,9 @@ export type Figures = {
 	readonly inputTokens?: number;
 	readonly outputTokens?: number;
 	readonly seconds?: number;
+};
+export type FileRequest = {
+	readonly file: string;
 };
 /** Narrows a query. A rating must meet every condition given. */
 export type Filter = {
@@ -228,6 +255,10 @@ export type Filter = {
 	readonly workspace?: string | undefined;
 	/** A session id. */
 	readonly session?: string | undefined;
+	/** One rater's ratings; `''` is the owner's. Stats and datasets then take no verdict. */
+	readonly rater?: string | undefined;
+	/** `true` keeps only the ratings of answers on which raters disagree. */
+	readonly disputed?: boolean | undefined;
 	/** `true` keeps only ratings with a note. */
 	readonly hasNote?: boolean | undefined;
 	/**
@@ -247,6 +278,14 @@ export type Filter = {
 	readonly tool?: string | undefined;
 	/** The IANA zone in which days are counted. By default the system's. */
 	readonly timeZone?: string | undefined;
+};
+/** A rating whose answer cannot be found. */
+export type Finding = {
+	readonly id: number;
+	readonly sessionId: string;
+	readonly messageId: string;
+	readonly reason: UnavailableReason;
+	readonly detail: string;
 };
 export type Frequency = {
 	readonly complaints: number;
@@ -286,6 +325,27 @@ export type ImportProblem = {
 	readonly source: string;
 	readonly reason: string;
 };
+/** What an import or a restore did. */
+export type ImportReport = {
+	/** Sidecar ratings of an earlier session that had the same id. */
+	readonly ignored: number;
+	readonly skipped: number;
+	/** The first of the skipped. */
+	readonly problems: ReadonlyArray<ImportProblem>;
+	readonly added: number;
+	readonly updated: number;
+	readonly deleted: number;
+	readonly unchanged: number;
+	/** How many of the ratings were taken to be each other rater's. The rest are the owner's. */
+	readonly raters?: Readonly<Record<string, number>>;
+};
+/** Asks for a merge. */
+export type ImportRequest = {
+	/** A `jsonl` export or a stock sidecar. Without it, all that the stock plugin stored in the home. */
+	readonly file?: string | undefined;
+	/** Whose ratings the file's own are; `''` is the owner of this database. By default the file decides. */
+	readonly rater?: string | undefined;
+};
 /** Asks for the rules that hold in a workspace. */
 export type ListRulesRequest = {
 	/**
@@ -299,6 +359,10 @@ export type ListedRating = {
 	readonly match?: Match;
 	/** A number in this database, never given to another rating. */
 	readonly id: number;
+	/** Whose rating it is. Absent for the owner of the database. */
+	readonly rater?: string;
+	/** What the answer should have said. It is kept, but not used, while the rating is positive. */
+	readonly correction?: string;
 	readonly sessionId: string;
 	readonly sessionCreatedAt: number;
 	/** The session's working directory, if it has one. */
@@ -390,6 +454,29 @@ export type PlainPutRequest = {
 	/** The version last seen, or `null` to demand that the answer has no rating. */
 	readonly ifVersion: string | null;
 };
+/** Asks for the ratings whose session or message is gone. */
+export type PruneRequest = {
+	/** Erases them. */
+	readonly yes?: boolean | undefined;
+	/** `session` or `workspace` says which were deleted, even if the logs look misplaced. */
+	readonly session?: string | undefined;
+	readonly workspace?: string | undefined;
+};
+/** Creates or changes any rater's rating. A field that is left out stays as it was, and `null` clears it. */
+export type RateRequest = {
+	readonly sessionId: string;
+	readonly messageId: string;
+	/** By default the owner of the database. */
+	readonly rater?: string | undefined;
+	/** A first rating needs it. */
+	readonly rating?: Rating | undefined;
+	readonly note?: string | null | undefined;
+	readonly category?: Category | null | undefined;
+	/** What the answer should have said, in at most 1 MiB. */
+	readonly correction?: string | null | undefined;
+	/** When given, the version last seen, or `null` to demand that this rater has no rating. */
+	readonly ifVersion?: string | null | undefined;
+};
 export type RatedExchange = {
 	readonly id: number;
 	readonly exchange: Exchange;
@@ -405,6 +492,10 @@ export type RatingDetail = {
 	readonly revisions: ReadonlyArray<Revision>;
 	/** A number in this database, never given to another rating. */
 	readonly id: number;
+	/** Whose rating it is. Absent for the owner of the database. */
+	readonly rater?: string;
+	/** What the answer should have said. It is kept, but not used, while the rating is positive. */
+	readonly correction?: string;
 	readonly sessionId: string;
 	readonly sessionCreatedAt: number;
 	/** The session's working directory, if it has one. */
@@ -429,6 +520,10 @@ export type RatingDetail = {
 export type RatingRecord = {
 	/** A number in this database, never given to another rating. */
 	readonly id: number;
+	/** Whose rating it is. Absent for the owner of the database. */
+	readonly rater?: string;
+	/** What the answer should have said. It is kept, but not used, while the rating is positive. */
+	readonly correction?: string;
 	readonly sessionId: string;
 	readonly sessionCreatedAt: number;
 	/** The session's working directory, if it has one. */
@@ -453,6 +548,8 @@ export type RatingRecord = {
 export type RecordRequest = {
 	readonly sessionId: string;
 	readonly messageId: string;
+	/** By default the owner of the database. */
+	readonly rater?: string | undefined;
 	/** Chooses among sessions that have had the same id. By default the latest counts. */
 	readonly version?: string | undefined;
 };
@@ -466,6 +563,12 @@ export type Refusal = {
 	readonly code: "note-blank";
 } | {
 	readonly code: "note-too-large";
+	readonly maxBytes: number;
+	readonly actualBytes: number;
+} | {
+	readonly code: "correction-blank";
+} | {
+	readonly code: "correction-too-large";
 	readonly maxBytes: number;
 	readonly actualBytes: number;
 } | {
@@ -511,6 +614,7 @@ export type Revision = {
 	readonly at: number;
 	/** Who made the change; `stock` for one imported from the stock plugin. */
 	readonly actor: string;
+	readonly correction?: string;
 	readonly rating: Rating;
 	/** As typed, never trimmed. */
 	readonly note?: string;
@@ -701,6 +805,10 @@ export type WholeRating = {
 	readonly revisions: ReadonlyArray<Revision>;
 	/** A number in this database, never given to another rating. */
 	readonly id: number;
+	/** Whose rating it is. Absent for the owner of the database. */
+	readonly rater?: string;
+	/** What the answer should have said. It is kept, but not used, while the rating is positive. */
+	readonly correction?: string;
 	readonly sessionId: string;
 	readonly sessionCreatedAt: number;
 	/** The session's working directory, if it has one. */
@@ -785,6 +893,8 @@ export type ShowResult = Result<RatingDetail, RatingNotFound>;
 export type RemoveResult = Result<Absent, RatingNotFound | VersionConflict>;
 export type RecordResult = Result<WholeRating, Refused<"rating-not-found">>;
 export type UndeleteResult = Result<RatingRecord, Refused<"rating-not-found"> | VersionConflict>;
+/** The stored rating. `rating-not-found` means that a first rating lacked its `rating`. */
+export type RateResult = Result<RatingRecord, Exclude<Refusal, RatingNotFound>>;
 /** Told what the service does. What a listener throws or rejects with is ignored. */
 export interface Listeners {
 	/** Called once for each commit, in order, before the call that made it resolves. */
@@ -793,7 +903,7 @@ export interface Listeners {
 	readonly onImportProblem?: ((problem: ImportProblem) => unknown) | undefined;
 }
 /** Why a call failed, other than for a malformed request, which is a `TypeError`. */
-export type FaultCode = "closed" | "limit-exceeded" | "not-durable" | "host-timeout" | "host-answer" | "host-not-ready" | "host-unsupported" | "addon-unavailable" | "invalid-config" | "database-full" | "database-unwritable" | "database-locked" | "database-corrupt" | "database-too-new" | "database-foreign" | "database-io" | "instruction-file" | "io";
+export type FaultCode = "closed" | "limit-exceeded" | "not-durable" | "unsafe" | "host-timeout" | "host-answer" | "host-not-ready" | "host-unsupported" | "addon-unavailable" | "invalid-config" | "database-full" | "database-unwritable" | "database-locked" | "database-corrupt" | "database-too-new" | "database-foreign" | "database-io" | "instruction-file" | "io";
 /** A fault. Its message gives the cause and, where there is one, the remedy. */
 export declare class FeedbackError extends Error {
 	readonly name = "FeedbackError";
@@ -840,6 +950,8 @@ export interface Ratings extends Rules {
 	show(request: ShowRequest): Promise<ShowResult>;
 	/** The request, the answer and a summary of the turn, for each of several ratings. */
 	exchanges(request: ExchangesRequest): Promise<Exchanges>;
+	/** Creates or changes a rating, yours or another rater's, once its answer is proven stored. */
+	rate(request: RateRequest): Promise<RateResult>;
 	/** Erases a rating and its history. */
 	delete(request: RemoveRequest): Promise<RemoveResult>;
 	/** All that is stored of an answer's rating, without reading a log. Keep it to take a delete back. */
@@ -853,10 +965,22 @@ export interface Ratings extends Rules {
 	/** Changes made by any process, until `signal` aborts. The first item is empty: watching has begun. */
 	watch(signal: AbortSignal): AsyncGenerator<Changes, void, undefined>;
 }
-/** Opens a dsh home's ratings as the command line does, whether or not a host is running. */
-export declare function openRatings(options?: HomeOptions): Ratings & {
+/** The ratings of a home, with the commands that work on its files. */
+export interface HomeRatings extends Ratings {
+	/** Merges a file, or all that the stock plugin stored in the home. It only adds. */
+	import(request?: ImportRequest): Promise<ImportReport>;
+	/** Copies the database to a new file, even while hosts write to it. */
+	backup(request: FileRequest): Promise<BackupReport>;
+	/** Brings back what a backup or a `jsonl` export holds, keeping later changes. */
+	restore(request: FileRequest): Promise<ImportReport>;
+	/** Checks the database, and finds the ratings whose session or message is gone. */
+	check(): Promise<CheckReport>;
+	/** Finds those ratings, and with `yes` erases them. Rejects with `unsafe` if the logs may only be misplaced. */
+	prune(request?: PruneRequest): Promise<CheckReport>;
 	close(): Promise<void>;
-};
+}
+/** Opens a dsh home's ratings as the command line does, whether or not a host is running. */
+export declare function openRatings(options?: HomeOptions): HomeRatings;
 /** What the browser needs to know of the plugin. It is answered even when storage is failing. */
 export interface Settings {
 	readonly maxNoteBytes: number;

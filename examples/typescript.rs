@@ -37,5 +37,7 @@ fn main() {
     declare![rules::ListRulesRequest, rules::AddRuleRequest, rules::RemoveRuleRequest];
     declare![rules::RuleList, rules::RuleChanges, rules::RuleRefusal];
     declare![export::ExportRequest, export::Chunk];
+    declare![model::RateRequest, import::Report, home::ImportRequest, home::FileRequest, home::PruneRequest];
+    declare![home::BackupReport, home::CheckReport];
     all.by_name.values().for_each(|declaration| println!("{declaration}\n"));
 }

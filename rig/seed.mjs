@@ -41,5 +41,5 @@ export async function seedRatings(host, ratings) {
   const file = join(host.home.scratch, `${randomUUID()}.jsonl`)
   const complete = (rating) => ({ version: randomUUID(), updatedAt: rating.createdAt, ...rating })
   await writeFile(file, ratings.map((rating) => `${JSON.stringify(complete(rating))}\n`).join(''))
-  await runCommand(host, 'import', file)
+  await runCommand(host, 'import', file, '--mine')
 }

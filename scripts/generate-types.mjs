@@ -8,7 +8,7 @@ export const GENERATED = 'js/api/generated.ts'
 const { factory, SyntaxKind } = ts
 const RUST_STRINGS = new Set(['Id', 'Text'])
 
-/** Results are frozen, so all is read-only. A request's optional field may be `undefined`, and never `null`. */
+/** Results are frozen, so all is read-only. A request's optional field may be `undefined`, and is `null` only to clear. */
 function visit(original) {
   const node = ts.visitEachChild(original, visit, undefined)
   if (ts.isTypeAliasDeclaration(node) && RUST_STRINGS.has(node.name.text)) return undefined
@@ -20,13 +20,10 @@ function visit(original) {
   }
   if (!ts.isPropertySignature(node)) return node
 
-  const nullToUndefined = (part) =>
-    part.literal?.kind === SyntaxKind.NullKeyword
-      ? factory.createKeywordTypeNode(SyntaxKind.UndefinedKeyword)
-      : part
+  const parts = node.questionToken && ts.isUnionTypeNode(node.type) ? [...node.type.types] : []
   const type =
-    node.questionToken && ts.isUnionTypeNode(node.type)
-      ? factory.createUnionTypeNode(node.type.types.map(nullToUndefined))
+    parts.pop()?.literal?.kind === SyntaxKind.NullKeyword
+      ? factory.createUnionTypeNode([...parts, factory.createKeywordTypeNode(SyntaxKind.UndefinedKeyword)])
       : node.type
   const readonly = [factory.createModifier(SyntaxKind.ReadonlyKeyword)]
   return factory.updatePropertySignature(node, readonly, node.name, node.questionToken, type)

@@ -135,7 +135,7 @@ describe('as a Unix tool', () => {
 
   test.each([
     ['list --since 2027-02-30', 2, '2027-02-30'],
-    ['export --format csv --until yesterday', 2, 'yesterday'],
+    ['export --format csv --until someday', 2, 'someday'],
     ['list --modle pro', 2, '--modle'],
     ['stats --by month', 2, 'month'],
     ['export --turns 0', 2, '--turns'],

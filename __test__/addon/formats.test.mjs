@@ -32,6 +32,7 @@ const ROWS = [
       sessionCreatedAt: 1_700_000_000_000,
       workspace: '/old',
       messageId: 'm',
+      exportedBy: 'exporter',
       createdAt: 1_700_000_001_000,
     },
     {
@@ -91,7 +92,7 @@ const ROWS = [
 ]
 
 const withoutId = (record) => ({ ...record, id: undefined })
-const exported = (home) => cliJson(home, ['export', '--format', 'jsonl'])
+const exported = (home) => cliJson(home, ['export', '--format', 'jsonl', '--actor', 'exporter'])
 
 function homeInFormat(format) {
   const home = scratchHome()
@@ -125,10 +126,18 @@ describe.each([1, 2])('a database of format %i', (format) => {
     const homes = [homeWithFixture(), scratchHome()]
     const schemaOf = async (home) => {
       await cliJson(home, ['list'])
-      return runSql(home.database, 'SELECT name, sql FROM sqlite_schema ORDER BY name')
+      const columns = 'SELECT s.name, c.* FROM sqlite_schema s, pragma_table_xinfo(s.name) c ORDER BY 1, 2'
+      const indexes = "SELECT name, sql FROM sqlite_schema WHERE type = 'index' ORDER BY name"
+      return [await runSql(home.database, columns), await runSql(home.database, indexes)]
     }
 
     expect(await schemaOf(homes[0])).toEqual(await schemaOf(homes[1]))
+  })
+
+  test('has only your ratings, whatever your name is now', async () => {
+    const home = homeWithFixture()
+
+    expect(await cliJson(home, ['list', '--rater', '', '--actor', 'somebody-new'])).toHaveLength(ROWS.length)
   })
 
   test('can be restored from', async () => {

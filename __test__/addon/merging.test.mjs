@@ -13,7 +13,7 @@ import { stockDelete, stockItem, stockPut, writeSidecar } from '../support/stock
 
 const exported = (home) => cliJson(home, ['export'])
 const importRows = (home, rows) =>
-  cliJson(home, ['import', '-'], { input: rows.map((row) => JSON.stringify(row)).join('\n') })
+  cliJson(home, ['import', '--mine', '-'], { input: rows.map((row) => JSON.stringify(row)).join('\n') })
 
 /** `row` after one more edit, made elsewhere at that time. */
 function edited(row, at, note) {

@@ -192,7 +192,7 @@ describe('filters', () => {
 
   test.each([
     [{ filter: { since: '2027-02-30' } }, 'since'],
-    [{ filter: { until: 'yesterday' } }, 'until'],
+    [{ filter: { until: 'someday' } }, 'until'],
     [{ filter: { since: '2027-01-01', timeZone: 'Mars/Olympus' } }, 'timeZone'],
     [{ filter: { rating: 'good' } }, 'rating'],
     [{ filter: { modle: 'pro' } }, 'modle'],

@@ -54,7 +54,7 @@ describe('export -o', () => {
   test('replaces the stock plugin’s file only once all its ratings were taken in', async () => {
     const { home, item } = await homeWithRating()
     writeSidecar(home, [{ id: 'session', items: [item, stockItem('answer-2'), stockItem('answer-3')] }])
-    await expectRefusal(home, ['--format', 'stock'], sidecarPath(home), 2, /2 ratings.*`import`/)
+    await expectRefusal(home, ['--format', 'stock'], sidecarPath(home), 2, /2 of its ratings.*`import`/)
 
     await cliJson(home, ['import'])
     await cliJson(home, ['delete', '2'])

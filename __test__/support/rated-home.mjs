@@ -71,7 +71,7 @@ class RatedHome {
   async import(text) {
     const file = join(this.scratch, 'import.jsonl')
     writeFileSync(file, text)
-    return (await cliJson(this, ['import', file]))[0]
+    return (await cliJson(this, ['import', file, '--actor', 'rater']))[0]
   }
 
   /**

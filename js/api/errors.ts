@@ -5,6 +5,7 @@ export type FaultCode =
   | 'closed'
   | 'limit-exceeded'
   | 'not-durable'
+  | 'unsafe'
   | 'host-timeout'
   | 'host-answer'
   | 'host-not-ready'

@@ -19,6 +19,10 @@ export type AddRuleRequest = {
   /** A dry run's `version`. The call is refused if the file has changed since. */
   readonly ifVersion?: string | undefined
 }
+export type BackupReport = {
+  readonly file: string
+  readonly ratings: number
+}
 /** What a rating is about. Either rating may have any category. */
 export type Category =
   | 'task-result'
@@ -41,6 +45,12 @@ export type Change =
       readonly messageId: string
     }
   | {
+      readonly kind: 'rater'
+      readonly sessionId: string
+      readonly messageId: string
+      readonly rater: string
+    }
+  | {
       readonly kind: 'import'
       readonly changed: number
     }
@@ -48,6 +58,21 @@ export type Change =
 export type Changes = {
   /** The sessions concerned, or `null` when they are too many to name. */
   readonly sessionIds: ReadonlyArray<string> | null
+}
+/** What `check` or `prune` found. */
+export type CheckReport = {
+  /** `check` only: what is wrong with the database itself. */
+  readonly damage?: ReadonlyArray<string>
+  /** `prune` only. */
+  readonly erased?: number
+  /** `prune` only: why it would refuse to erase. */
+  readonly doubt?: string
+  /** How many were looked for. */
+  readonly ratings: number
+  /** Their session or message is gone. */
+  readonly orphans: ReadonlyArray<Finding>
+  /** A log that cannot be read says nothing about what is in it. */
+  readonly unreadable: ReadonlyArray<Finding>
 }
 /** What one call changed in one file. */
 export type Diff = {
@@ -126,7 +151,7 @@ export type ExportRequest = {
   readonly filter?: Filter | undefined
 }
 /** A part of a rating that a revision can change. */
-export type Field = 'rating' | 'category' | 'note'
+export type Field = 'rating' | 'category' | 'note' | 'correction'
 /** What a turn cost. What the log does not say is absent. */
 export type Figures = {
   /** How many times the model replied. */
@@ -135,6 +160,9 @@ export type Figures = {
   readonly inputTokens?: number
   readonly outputTokens?: number
   readonly seconds?: number
+}
+export type FileRequest = {
+  readonly file: string
 }
 /** Narrows a query. A rating must meet every condition given. */
 export type Filter = {
@@ -146,6 +174,10 @@ export type Filter = {
   readonly workspace?: string | undefined
   /** A session id. */
   readonly session?: string | undefined
+  /** One rater's ratings; `''` is the owner's. Stats and datasets then take no verdict. */
+  readonly rater?: string | undefined
+  /** `true` keeps only the ratings of answers on which raters disagree. */
+  readonly disputed?: boolean | undefined
   /** `true` keeps only ratings with a note. */
   readonly hasNote?: boolean | undefined
   /**
@@ -165,6 +197,14 @@ export type Filter = {
   readonly tool?: string | undefined
   /** The IANA zone in which days are counted. By default the system's. */
   readonly timeZone?: string | undefined
+}
+/** A rating whose answer cannot be found. */
+export type Finding = {
+  readonly id: number
+  readonly sessionId: string
+  readonly messageId: string
+  readonly reason: UnavailableReason
+  readonly detail: string
 }
 export type Frequency = {
   readonly complaints: number
@@ -204,6 +244,27 @@ export type ImportProblem = {
   readonly source: string
   readonly reason: string
 }
+/** What an import or a restore did. */
+export type ImportReport = {
+  /** Sidecar ratings of an earlier session that had the same id. */
+  readonly ignored: number
+  readonly skipped: number
+  /** The first of the skipped. */
+  readonly problems: ReadonlyArray<ImportProblem>
+  readonly added: number
+  readonly updated: number
+  readonly deleted: number
+  readonly unchanged: number
+  /** How many of the ratings were taken to be each other rater's. The rest are the owner's. */
+  readonly raters?: Readonly<Record<string, number>>
+}
+/** Asks for a merge. */
+export type ImportRequest = {
+  /** A `jsonl` export or a stock sidecar. Without it, all that the stock plugin stored in the home. */
+  readonly file?: string | undefined
+  /** Whose ratings the file's own are; `''` is the owner of this database. By default the file decides. */
+  readonly rater?: string | undefined
+}
 /** Asks for the rules that hold in a workspace. */
 export type ListRulesRequest = {
   /**
@@ -217,6 +278,10 @@ export type ListedRating = {
   readonly match?: Match
   /** A number in this database, never given to another rating. */
   readonly id: number
+  /** Whose rating it is. Absent for the owner of the database. */
+  readonly rater?: string
+  /** What the answer should have said. It is kept, but not used, while the rating is positive. */
+  readonly correction?: string
   readonly sessionId: string
   readonly sessionCreatedAt: number
   /** The session's working directory, if it has one. */
@@ -308,6 +373,29 @@ export type PlainPutRequest = {
   /** The version last seen, or `null` to demand that the answer has no rating. */
   readonly ifVersion: string | null
 }
+/** Asks for the ratings whose session or message is gone. */
+export type PruneRequest = {
+  /** Erases them. */
+  readonly yes?: boolean | undefined
+  /** `session` or `workspace` says which were deleted, even if the logs look misplaced. */
+  readonly session?: string | undefined
+  readonly workspace?: string | undefined
+}
+/** Creates or changes any rater's rating. A field that is left out stays as it was, and `null` clears it. */
+export type RateRequest = {
+  readonly sessionId: string
+  readonly messageId: string
+  /** By default the owner of the database. */
+  readonly rater?: string | undefined
+  /** A first rating needs it. */
+  readonly rating?: Rating | undefined
+  readonly note?: string | null | undefined
+  readonly category?: Category | null | undefined
+  /** What the answer should have said, in at most 1 MiB. */
+  readonly correction?: string | null | undefined
+  /** When given, the version last seen, or `null` to demand that this rater has no rating. */
+  readonly ifVersion?: string | null | undefined
+}
 export type RatedExchange = {
   readonly id: number
   readonly exchange: Exchange
@@ -323,6 +411,10 @@ export type RatingDetail = {
   readonly revisions: ReadonlyArray<Revision>
   /** A number in this database, never given to another rating. */
   readonly id: number
+  /** Whose rating it is. Absent for the owner of the database. */
+  readonly rater?: string
+  /** What the answer should have said. It is kept, but not used, while the rating is positive. */
+  readonly correction?: string
   readonly sessionId: string
   readonly sessionCreatedAt: number
   /** The session's working directory, if it has one. */
@@ -347,6 +439,10 @@ export type RatingDetail = {
 export type RatingRecord = {
   /** A number in this database, never given to another rating. */
   readonly id: number
+  /** Whose rating it is. Absent for the owner of the database. */
+  readonly rater?: string
+  /** What the answer should have said. It is kept, but not used, while the rating is positive. */
+  readonly correction?: string
   readonly sessionId: string
   readonly sessionCreatedAt: number
   /** The session's working directory, if it has one. */
@@ -371,6 +467,8 @@ export type RatingRecord = {
 export type RecordRequest = {
   readonly sessionId: string
   readonly messageId: string
+  /** By default the owner of the database. */
+  readonly rater?: string | undefined
   /** Chooses among sessions that have had the same id. By default the latest counts. */
   readonly version?: string | undefined
 }
@@ -386,6 +484,14 @@ export type Refusal =
     }
   | {
       readonly code: 'note-too-large'
+      readonly maxBytes: number
+      readonly actualBytes: number
+    }
+  | {
+      readonly code: 'correction-blank'
+    }
+  | {
+      readonly code: 'correction-too-large'
       readonly maxBytes: number
       readonly actualBytes: number
     }
@@ -436,6 +542,7 @@ export type Revision = {
   readonly at: number
   /** Who made the change; `stock` for one imported from the stock plugin. */
   readonly actor: string
+  readonly correction?: string
   readonly rating: Rating
   /** As typed, never trimmed. */
   readonly note?: string
@@ -640,6 +747,10 @@ export type WholeRating = {
   readonly revisions: ReadonlyArray<Revision>
   /** A number in this database, never given to another rating. */
   readonly id: number
+  /** Whose rating it is. Absent for the owner of the database. */
+  readonly rater?: string
+  /** What the answer should have said. It is kept, but not used, while the rating is positive. */
+  readonly correction?: string
   readonly sessionId: string
   readonly sessionCreatedAt: number
   /** The session's working directory, if it has one. */

@@ -1,11 +1,19 @@
 import type {
+  BackupReport,
   Changes,
+  CheckReport,
   Exchanges,
   ExchangesRequest,
   ExportChunk,
   ExportRequest,
+  FileRequest,
+  ImportReport,
+  ImportRequest,
   Page,
   PageRequest,
+  PruneRequest,
+  RateRequest,
+  RateResult,
   RecordRequest,
   RecordResult,
   RemoveRequest,
@@ -27,6 +35,8 @@ export interface Ratings extends Rules {
   show(request: ShowRequest): Promise<ShowResult>
   /** The request, the answer and a summary of the turn, for each of several ratings. */
   exchanges(request: ExchangesRequest): Promise<Exchanges>
+  /** Creates or changes a rating, yours or another rater's, once its answer is proven stored. */
+  rate(request: RateRequest): Promise<RateResult>
   /** Erases a rating and its history. */
   delete(request: RemoveRequest): Promise<RemoveResult>
   /** All that is stored of an answer's rating, without reading a log. Keep it to take a delete back. */
@@ -39,4 +49,19 @@ export interface Ratings extends Rules {
   export(request: ExportRequest, signal?: AbortSignal): AsyncGenerator<ExportChunk, void, undefined>
   /** Changes made by any process, until `signal` aborts. The first item is empty: watching has begun. */
   watch(signal: AbortSignal): AsyncGenerator<Changes, void, undefined>
+}
+
+/** The ratings of a home, with the commands that work on its files. */
+export interface HomeRatings extends Ratings {
+  /** Merges a file, or all that the stock plugin stored in the home. It only adds. */
+  import(request?: ImportRequest): Promise<ImportReport>
+  /** Copies the database to a new file, even while hosts write to it. */
+  backup(request: FileRequest): Promise<BackupReport>
+  /** Brings back what a backup or a `jsonl` export holds, keeping later changes. */
+  restore(request: FileRequest): Promise<ImportReport>
+  /** Checks the database, and finds the ratings whose session or message is gone. */
+  check(): Promise<CheckReport>
+  /** Finds those ratings, and with `yes` erases them. Rejects with `unsafe` if the logs may only be misplaced. */
+  prune(request?: PruneRequest): Promise<CheckReport>
+  close(): Promise<void>
 }

@@ -4,7 +4,7 @@ import type { NativeRatings } from './binding'
 import type { HostFolders } from './host'
 import { addon, call, construct, encode, valueOf } from './native'
 import type { Changes, ExportChunk, HomeOptions } from './types'
-import type { Ratings } from './ratings-api'
+import type { HomeRatings, Ratings } from './ratings-api'
 
 /** Whose calls these are, which decides where rules may be written. */
 type Origin = { readonly user: HomeOptions } | { readonly host: HostFolders }
@@ -13,11 +13,16 @@ type Origin = { readonly user: HomeOptions } | { readonly host: HostFolders }
 const WATCH_INTERVAL_MS = 250
 
 /** Opens a dsh home's ratings as the command line does, whether or not a host is running. */
-export function openRatings(options: HomeOptions = {}): Ratings & { close(): Promise<void> } {
+export function openRatings(options: HomeOptions = {}): HomeRatings {
   const { NativeRatings } = addon()
   const native = construct(() => new NativeRatings(encode(options)))
   return {
     ...ratingsOf(native, () => ({ user: options })),
+    import: (request = {}) => call(native, 'import', request),
+    backup: (request) => call(native, 'backup', request),
+    restore: (request) => call(native, 'restore', request),
+    check: () => call(native, 'check', null),
+    prune: (request = {}) => call(native, 'prune', request),
     close: async () => void (await call(native, 'close', null)),
   }
 }
@@ -43,6 +48,7 @@ export function ratingsOf(native: NativeRatings, origin: () => Origin): Ratings 
     list: (request = {}, signal) => search(native, 'list', request, signal),
     show: (request) => call(native, 'show', request),
     exchanges: (request) => call(native, 'exchanges', request),
+    rate: (request) => call(native, 'rate', request),
     delete: (request) => call(native, 'delete', request),
     record: (request) => call(native, 'record', request),
     undelete: (request) => call(native, 'undelete', request),

@@ -67,3 +67,5 @@ export type ShowResult = Result<RatingDetail, RatingNotFound>
 export type RemoveResult = Result<Absent, RatingNotFound | VersionConflict>
 export type RecordResult = Result<WholeRating, Refused<'rating-not-found'>>
 export type UndeleteResult = Result<RatingRecord, Refused<'rating-not-found'> | VersionConflict>
+/** The stored rating. `rating-not-found` means that a first rating lacked its `rating`. */
+export type RateResult = Result<RatingRecord, Exclude<Refusal, RatingNotFound>>

@@ -5,6 +5,7 @@ import { unsupportedHost } from './hosts'
 import { homePath, type Context } from './harness'
 
 const STOCK_ROW = 'message-feedback'
+/** The stock plugin's. It is needed even when the addon cannot be loaded. */
 export const DEFAULT_MAX_NOTE_BYTES = 8192
 
 /** The `config` of the plugin row `local-feedback`. */

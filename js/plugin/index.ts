@@ -80,6 +80,7 @@ export function apply(context: unknown, config?: unknown): void {
     exchanges: (request) => backend.service.ratings.exchanges(request),
     show: (request) => backend.service.ratings.show(request),
     delete: (request) => backend.service.ratings.delete(request),
+    rate: (request) => backend.service.ratings.rate(request),
     record: (request) => backend.service.ratings.record(request),
     undelete: (request) => backend.service.ratings.undelete(request),
     stats: (request, signal) => backend.service.ratings.stats(request, signal),

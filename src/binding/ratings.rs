@@ -5,7 +5,7 @@ use napi_derive::napi;
 use tokio::sync::{Mutex, mpsc};
 
 use super::reply::{self, Reply};
-use crate::home::{Home, Ratings};
+use crate::home::{FileRequest, Home, Ratings, Upkeep};
 use crate::model::wire::{self, json, request};
 use crate::review::Review;
 use crate::transfer::export::Chunk;
@@ -23,20 +23,31 @@ fn read(review: Review, method: &str, text: &str) -> Result<String> {
     })
 }
 
+async fn look_after(upkeep: Upkeep<'_>, method: &str, text: &str) -> Result<String> {
+    let (file, unwatched) = (|| request(text).map(|FileRequest { file }| file), &|_, _| ());
+    Ok(match method {
+        "import" => json(&upkeep.import(request(text)?, unwatched).await?),
+        "restore" => json(&upkeep.restore(&file()?, unwatched).await?),
+        "backup" => json(&upkeep.backup(&file()?)?),
+        "check" => json(&upkeep.check(unwatched)?),
+        _ => json(&upkeep.prune(request(text)?, unwatched).await?),
+    })
+}
+
 /// Requests and replies are JSON text. `now` is `Date.now()`.
 #[napi]
-pub struct NativeRatings(pub(super) Ratings);
+pub struct NativeRatings(pub(super) Ratings, pub(super) Arc<Home>);
 
 #[napi]
 impl NativeRatings {
     #[napi(constructor, catch_unwind)]
     pub fn new(json: String) -> napi::Result<Self> {
-        request(&json).and_then(|home: Home| home.open()).map(Self).map_err(reply::throw)
+        request(&json).and_then(|home: Home| Ok(Self(home.open()?, home.into()))).map_err(reply::throw)
     }
 
     #[napi(ts_return_type = "Promise<string>")]
     pub fn call<'env>(&self, env: &'env Env, method: String, json: String, now: i64) -> Reply<'env> {
-        let editor = &self.0.editor;
+        let (Ratings { service, editor, .. }, home) = (&self.0, self.1.clone());
         match &*method {
             "delete" => {
                 reply::spawn(env, request(&json).map(|request| editor.remove(request, now)), reply::absent)
@@ -48,7 +59,18 @@ impl NativeRatings {
                 let call = self.0.run(move |ratings| super::rules::call(ratings, &method, &json, now));
                 reply::spawn(env, Ok(call), |json| json)
             }
-            "close" => reply::when_done(env, editor.close(async {})),
+            // Without a host the first step reads a log, so it is not taken here.
+            "rate" => {
+                reply::spawn(env, request(&json).map(|request| service.rate(request, now)), reply::outcome)
+            }
+            "import" | "restore" | "backup" | "check" | "prune" => {
+                let run = move |ratings: &Ratings| {
+                    let upkeep = Upkeep { home: &home, ratings, now };
+                    tokio::runtime::Handle::current().block_on(look_after(upkeep, &method, &json))
+                };
+                reply::spawn(env, Ok(self.0.run(run)), |json| json)
+            }
+            "close" => reply::when_done(env, service.close()),
             _ => reply::spawn(
                 env,
                 Ok(self.0.run(move |ratings| read(ratings.review(), &method, &json))),
@@ -60,7 +82,7 @@ impl NativeRatings {
     /// The same ratings, for calls that `cancel` is to stop.
     #[napi]
     pub fn cancellable(&self) -> NativeRatings {
-        Self(self.0.cancellable())
+        Self(self.0.cancellable(), self.1.clone())
     }
 
     #[napi]

@@ -90,7 +90,7 @@ impl NativeService {
 
     #[napi]
     pub fn ratings(&self) -> NativeRatings {
-        NativeRatings(Ratings::of(&self.0))
+        NativeRatings(Ratings::of(&self.0), Arc::default())
     }
 
     #[napi(ts_return_type = "Promise<string>")]

@@ -55,6 +55,12 @@ pub struct FilterFlags {
     /// One session's id
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    /// One rater's ratings; '' is yours
+    #[arg(long, value_name = "NAME")]
+    rater: Option<String>,
+    /// Only answers on which raters disagree
+    #[arg(long)]
+    disputed: bool,
     /// Only ratings with a note
     #[arg(long)]
     has_note: bool,

@@ -75,28 +75,28 @@ fn print_rows(
     let texts = review.texts(&records, REQUEST_CHARS)?;
     let time_format = if terminal.is_narrow() { "%F" } else { "%F %R" };
     let heading = (cells(["ID", "RATED", "RATING", "MODEL", "CATEGORY", "NOTE"]), Vec::new());
-    let rows =
-        ratings.iter().zip(texts).map(|(Listed { record: Record { id, item, origin, .. }, found }, text)| {
-            let Opinion { rating, note, category } = &item.opinion;
-            let (request, summary) = text.map(|text| (text.question, text.summary.text)).unwrap_or_default();
-            let about = match note {
-                Some(note) => note.to_string(),
-                None if request.is_empty() => request,
-                None => format!("> {request}"),
-            };
-            let found = found.iter().map(|Match { place, tool, before, text, after }| {
-                format!("{}: {before}{text}{after}", tool.clone().unwrap_or_else(|| word(place)))
-            });
-            let cells = vec![
-                id.to_string(),
-                local_time(item.created_at, zone, time_format),
-                rating.to_string(),
-                or_dash(origin.model.as_deref()),
-                or_dash(category.map(Into::into)),
-                about,
-            ];
-            (cells, [summary].into_iter().filter(|summary| !summary.is_empty()).chain(found).collect())
+    let rows = ratings.iter().zip(texts).map(|(Listed { record, found }, text)| {
+        let Record { id, rater, item, origin, .. } = record;
+        let Opinion { rating, note, category } = &item.opinion;
+        let (request, summary) = text.map(|text| (text.question, text.summary.text)).unwrap_or_default();
+        let about = match note {
+            Some(note) => note.to_string(),
+            None if request.is_empty() => request,
+            None => format!("> {request}"),
+        };
+        let found = found.iter().map(|Match { place, tool, before, text, after }| {
+            format!("{}: {before}{text}{after}", tool.clone().unwrap_or_else(|| word(place)))
         });
+        let cells = vec![
+            id.to_string(),
+            local_time(item.created_at, zone, time_format),
+            if rater.is_empty() { rating.to_string() } else { format!("{rating} ({rater})") },
+            or_dash(origin.model.as_deref()),
+            or_dash(category.map(Into::into)),
+            about,
+        ];
+        (cells, [summary].into_iter().filter(|summary| !summary.is_empty()).chain(found).collect())
+    });
     let heading = (with_heading && !ratings.is_empty()).then_some(heading);
     let (rows, asides): (Vec<_>, Vec<_>) = heading.into_iter().chain(rows).unzip();
     terminal.print_table_with(&rows, &asides)

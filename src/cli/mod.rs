@@ -2,7 +2,6 @@
 
 mod args;
 mod list;
-mod output;
 mod rules;
 mod show;
 mod stats;
@@ -20,10 +19,9 @@ use clap_complete::Shell;
 
 use self::args::{ExportFlags, HomeFlags, StatsFlags, request};
 use self::terminal::Terminal;
-use crate::home::{Home, Ratings};
+use crate::home::{Home, Ratings, Upkeep};
 use crate::model::{Millis, Text};
 use crate::review::ShowRequest;
-use crate::transfer::import::Intake;
 use crate::{Fault, Result};
 
 const PROGRAM: &str = "dsh-local-feedback";
@@ -98,7 +96,7 @@ enum Command {
         flags: ExportFlags,
     },
     /// Merge a jsonl export or a stock sidecar (- is standard input); without FILE, all that the stock plugin stored in the home
-    Import { file: Option<PathBuf> },
+    Import(upkeep::ImportArgs),
     /// Copy the database to a new file, even while hosts write to it
     Backup { file: PathBuf },
     /// Bring back what a backup or a jsonl export holds, keeping later changes
@@ -115,7 +113,7 @@ impl Command {
         match self {
             Self::List(args) => args.filter.workspace.is_some(),
             Self::Stats(flags) => flags.filter.workspace.is_some() || flags.by == "workspace",
-            Self::Export { .. } | Self::Prune(_) | Self::Rule(rules::RuleCommand::List(_)) => true,
+            Self::Export { .. } | Self::Rule(rules::RuleCommand::List(_)) => true,
             _ => false,
         }
     }
@@ -159,11 +157,11 @@ fn open_and_run(command: Command, home: HomeFlags, terminal: &Terminal) -> Resul
     let home = Home { home, database, sessions, actor: actor.map(Text) };
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build();
     runtime.map_err(Fault::io("cannot start"))?.block_on(async {
-        let fills = matches!(command, Command::Import { .. } | Command::Restore { .. });
+        let fills = matches!(command, Command::Import(_) | Command::Restore { .. });
         let erases = matches!(command, Command::Delete { .. } | Command::Prune(_));
         let ratings = if fills { home.open_to_fill() } else { home.open() }?;
         let exit = dispatch(command, &home, &ratings, terminal).await;
-        ratings.editor.close(async {}).await;
+        ratings.service.close().await;
         if erases && ratings.editor.store().is_scrub_due() {
             terminal.remark(
                 "Another program is still reading the database. What was erased leaves the -wal file \
@@ -175,33 +173,23 @@ fn open_and_run(command: Command, home: HomeFlags, terminal: &Terminal) -> Resul
 }
 
 async fn dispatch(command: Command, home: &Home, ratings: &Ratings, terminal: &Terminal) -> Result<Exit> {
-    let (Ratings { editor, logs, .. }, store) = (ratings, ratings.editor.store());
-    let (intake, actor) = (Intake::new(store, logs), editor.author(now()).actor);
-    if command.uses_workspaces() && !store.database().is_named {
-        intake.follow_moves().await?;
+    let upkeep = Upkeep { home, ratings, now: now() };
+    if command.uses_workspaces() {
+        upkeep.follow_moves().await?;
     }
-    let report = match command {
-        Command::List(args) => return list::list(&ratings.review(), args, terminal),
-        Command::Show { id, full } => {
-            return show::show(&ratings.review(), &ShowRequest { id, full }, terminal);
-        }
-        Command::Delete { id } => return show::delete(editor, id, terminal).await,
-        Command::Stats(flags) => return stats::stats(&ratings.review(), &request(&flags)?, terminal),
-        Command::Rule(command) => return rules::run(&command, home.path(), &ratings.review(), terminal),
-        Command::Export { output, flags } => {
-            return transfer::export(ratings, &request(&flags)?, output, terminal);
-        }
-        Command::Backup { file } => return transfer::backup(store, logs, &file, terminal),
-        Command::Check => return upkeep::check(store, logs, terminal),
-        Command::Prune(args) => return upkeep::prune(editor, logs, args, home, terminal).await,
-        Command::Import { file: None } => intake.home(&home.sidecar(), &terminal.progress("Importing")).await,
-        Command::Import { file: Some(file) } => {
-            intake.file(&file, &actor, &terminal.progress("Importing")).await
-        }
-        Command::Restore { file } => intake.restore(&file, &actor, &terminal.progress("Restoring")).await,
-    }?;
-    Intake::new(store, logs).follow_moves().await?;
-    transfer::conclude_import(&report, terminal)
+    match command {
+        Command::List(args) => list::list(&ratings.review(), args, terminal),
+        Command::Show { id, full } => show::show(&ratings.review(), &ShowRequest { id, full }, terminal),
+        Command::Delete { id } => show::delete(&ratings.editor, id, terminal).await,
+        Command::Stats(flags) => stats::stats(&ratings.review(), &request(&flags)?, terminal),
+        Command::Export { output, flags } => transfer::export(ratings, &request(&flags)?, output, terminal),
+        Command::Import(args) => upkeep::import(upkeep, args, terminal).await,
+        Command::Backup { file } => upkeep::backup(upkeep, &file, terminal),
+        Command::Restore { file } => upkeep::restore(upkeep, &file, terminal).await,
+        Command::Rule(command) => rules::run(&command, home.path(), &ratings.review(), terminal),
+        Command::Check => upkeep::check(upkeep, terminal),
+        Command::Prune(args) => upkeep::prune(upkeep, args, terminal).await,
+    }
 }
 
 fn now() -> Millis {

@@ -24,13 +24,14 @@ pub fn show(review: &Review, request: &ShowRequest, terminal: &Terminal) -> Resu
         return terminal.print_json([detail]).map(|()| Exit::Done);
     }
     let Detail { rating: WholeRating { record, revisions }, changed, exchange } = detail;
-    let Record { session, item, origin, .. } = record;
+    let Record { session, rater, item, correction, origin, .. } = record;
     let text = match exchange {
         Exchange::Available { text, .. } => Ok(text),
         Exchange::Unavailable { why, .. } => Err(why),
     };
     let facts = [
         ("Rating", Some(item.opinion.rating.to_string())),
+        ("Rater", (!rater.is_empty()).then(|| rater.to_string())),
         ("Category", item.opinion.category.map(|category| category.to_string())),
         ("Model", origin.model.map(|model| model.0)),
         ("Provider", origin.provider.map(|provider| provider.0)),
@@ -54,18 +55,23 @@ pub fn show(review: &Review, request: &ShowRequest, terminal: &Terminal) -> Resu
         Ok(text) => text.turn.iter().try_for_each(|story| teller.tell(story, &text.answer)),
         Err(why) => teller.section("Conversation", &format!("Not available: {}.", why.detail)),
     }?;
+    correction.iter().try_for_each(|correction| teller.section("Correction", correction))?;
 
     let zone = TimeZone::system();
-    let history = revisions.iter().zip(changed).map(|(Revision { at, actor, opinion, .. }, fields)| {
-        let changes = fields.iter().map(|field| change(*field, opinion)).join(", ");
+    let history = revisions.iter().zip(changed).map(|(revision @ Revision { at, actor, .. }, fields)| {
+        let changes = fields.iter().map(|field| change(*field, revision)).join(", ");
         let changes = if changes.is_empty() { "no change" } else { &changes };
         format!("{}  {}: {changes}", local_time(*at, &zone, "%F %T"), actor.0)
     });
     teller.section("History", &history.collect::<Vec<_>>().join("\n")).map(|()| Exit::Done)
 }
 
-fn change(field: Field, Opinion { rating, note, category }: &Opinion) -> String {
+fn change(field: Field, Revision { opinion, correction, .. }: &Revision) -> String {
+    let Opinion { rating, note, category } = opinion;
     match field {
+        Field::Correction => {
+            if correction.is_some() { "wrote a correction" } else { "cleared the correction" }.into()
+        }
         Field::Rating => format!("rated {rating}"),
         Field::Category => category.map_or("cleared the category".into(), |it| format!("category {it}")),
         Field::Note => {

@@ -1,19 +1,16 @@
-//! `export`, `import`, `backup` and `restore`.
+//! `export`.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
 use super::terminal::{counted, word};
-use super::{Exit, Terminal, output};
+use super::{Exit, Terminal};
 use crate::home::Ratings;
-use crate::host::Logs;
 use crate::model::wire;
-use crate::store::merge::Tally;
-use crate::store::{Store, backup};
 use crate::transfer::export::{Chunk, ExportRequest, Skipped};
-use crate::transfer::import::{Problem, Report};
+use crate::transfer::target;
 use crate::{Fault, Result};
 
 pub fn export(
@@ -22,7 +19,7 @@ pub fn export(
     path: Option<PathBuf>,
     terminal: &Terminal,
 ) -> Result<Exit> {
-    let create = |path| output::create(ratings.editor.store(), &ratings.logs, path).map(|file| (file, path));
+    let create = |path| target::create(ratings.editor.store(), &ratings.logs, path).map(|file| (file, path));
     let mut file = path.as_deref().filter(|path| *path != Path::new("-")).map(create).transpose()?;
     // A bar would tear rows that are going to the same screen.
     let progress = (file.is_some() || !terminal.is_interactive()).then(|| terminal.progress("Exporting"));
@@ -65,30 +62,4 @@ pub fn export(
         }
     }
     Ok(Exit::attention_if(report.skipped.iter().any(|skipped| !skipped.reason.is_routine())))
-}
-
-pub fn conclude_import(report: &Report, terminal: &Terminal) -> Result<Exit> {
-    let Report { tally: Tally { added, updated, deleted, unchanged }, ignored, skipped, problems, .. } =
-        report;
-    for Problem { source, reason } in problems.iter().filter(|_| !terminal.json) {
-        terminal.remark(&format!("skipped {source}: {reason}"));
-    }
-    let tally = format!("{added} added, {updated} updated, {deleted} deleted, {unchanged} unchanged");
-    terminal.conclude(report, &format!("{tally}, {ignored} ignored, {skipped} skipped."))?;
-    Ok(Exit::attention_if(*skipped > 0))
-}
-
-pub fn backup(store: &Store, logs: &Logs, file: &Path, terminal: &Terminal) -> Result<Exit> {
-    if file.symlink_metadata().is_ok() {
-        return Err(Fault::Invalid(format!(
-            "{} already exists; a backup never replaces a file",
-            file.display()
-        )));
-    }
-    let mut output = output::create(store, logs, file)?;
-    let ratings = backup::write(&store.snapshot()?, BufWriter::with_capacity(1 << 20, &mut output))?;
-    output.commit().map_err(Fault::file(file))?;
-    let words = format!("Backed up {} to {}.", counted(ratings, "rating"), file.display());
-    terminal.conclude(serde_json::json!({ "file": file.to_string_lossy(), "ratings": ratings }), &words)?;
-    Ok(Exit::Done)
 }

@@ -1,23 +1,34 @@
-//! `check` and `prune`.
+//! `import`, `restore`, `backup`, `check` and `prune`.
 
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::args::{absolute_workspace, request};
 use super::terminal::{counted, word};
-use super::{Exit, Terminal, now};
-use crate::home::Home;
-use crate::host::Logs;
-use crate::model::{Filter, Selection};
-use crate::rating::Editor;
-use crate::store::{Store, queries};
-use crate::transfer::orphans::{self, Finding, Findings};
-use crate::{Fault, Result};
+use super::{Exit, Terminal};
+use crate::Result;
+use crate::home::{CheckReport, ImportRequest, Upkeep};
+use crate::store::merge::Tally;
+use crate::transfer::import::{Problem, Report};
+use crate::transfer::orphans::{Finding, Findings};
+
+#[derive(clap::Args)]
+pub struct ImportArgs {
+    file: Option<PathBuf>,
+    /// Keep the file's own ratings under this name [default: whoever made them]
+    #[arg(long, value_name = "NAME", requires = "file", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    rater: Option<String>,
+    /// Take them as yours
+    #[arg(long, requires = "file", conflicts_with = "rater")]
+    mine: bool,
+}
 
 #[derive(clap::Args, Serialize)]
 pub struct PruneArgs {
     /// Erase them
     #[arg(long)]
-    #[serde(skip)]
     yes: bool,
     /// Only this session's, even if the logs look misplaced
     #[arg(long, value_name = "ID")]
@@ -27,78 +38,80 @@ pub struct PruneArgs {
     workspace: Option<String>,
 }
 
-#[serde_with::skip_serializing_none]
-#[derive(Default, Serialize)]
-struct Summary {
-    #[serde(flatten)]
-    findings: Findings,
-    /// What is wrong with the database itself; `check` only.
-    damage: Option<Vec<String>>,
-    /// `prune` only.
-    erased: Option<u64>,
-}
-
-impl Summary {
-    fn print(&self, verdict: &str, terminal: &Terminal) -> Result<()> {
-        let Findings { ratings, orphans, unreadable } = &self.findings;
-        if !terminal.json {
-            let row = |Finding { id, why, .. }: &Finding| {
-                vec![id.to_string(), word(why.reason), why.detail.clone()]
-            };
-            terminal.print_table(&orphans.iter().chain(unreadable).map(row).collect::<Vec<_>>())?;
-        }
-        let (ratings, gone, unreadable) = (counted(*ratings, "rating"), orphans.len(), unreadable.len());
-        let counts = format!("{gone} whose session or message is gone, {unreadable} with an unreadable log");
-        terminal.conclude(self, &format!("{ratings}: {counts}. {verdict}"))
-    }
-}
-
-pub fn check(store: &Store, logs: &Logs, terminal: &Terminal) -> Result<Exit> {
-    let damage = store.read(queries::integrity_problems)?;
-    if !damage.is_empty() {
-        let words =
-            format!("The database is damaged; move it aside and restore a backup.\n{}", damage.join("\n"));
-        terminal.conclude(Summary { damage: Some(damage), ..Summary::default() }, &words)?;
-        return Ok(Exit::Failed);
-    }
-    let findings = orphans::find(store, logs, &Selection::default(), &terminal.progress("Checking"))?;
-    let exit = Exit::attention_if(!(findings.orphans.is_empty() && findings.unreadable.is_empty()));
-    Summary { findings, damage: Some(damage), erased: None }
-        .print("The database is sound.", terminal)
-        .map(|()| exit)
-}
-
-pub async fn prune(
-    editor: &Editor,
-    logs: &Logs,
-    args: PruneArgs,
-    home: &Home,
+pub async fn import(
+    upkeep: Upkeep<'_>,
+    ImportArgs { file, rater, mine }: ImportArgs,
     terminal: &Terminal,
 ) -> Result<Exit> {
-    let (yes, is_narrowed) = (args.yes, args.session.is_some() || args.workspace.is_some());
-    let selection = request::<Filter>(&args)?.selection()?;
-    let findings = orphans::find(editor.store(), logs, &selection, &terminal.progress("Checking"))?;
+    let rater = if mine { Some("".into()) } else { rater.as_deref().map(Into::into) };
+    let report = upkeep.import(ImportRequest { file, rater }, &terminal.progress("Importing")).await?;
+    conclude_merge(&report, terminal)
+}
 
-    let refusal = match (home.owner_of_database(), logs.folder.as_ref().and_then(|it| findings.doubt(it))) {
-        _ if findings.orphans.is_empty() => None,
-        (Some(owner), _) => {
-            Some(format!("the database is that of another home. Use --home {}.", owner.display()))
+pub async fn restore(upkeep: Upkeep<'_>, file: &Path, terminal: &Terminal) -> Result<Exit> {
+    let report = upkeep.restore(file, &terminal.progress("Restoring")).await?;
+    conclude_merge(&report, terminal)
+}
+
+fn conclude_merge(report: &Report, terminal: &Terminal) -> Result<Exit> {
+    let Report {
+        tally: Tally { added, updated, deleted, unchanged, raters },
+        ignored,
+        skipped,
+        problems,
+        ..
+    } = report;
+    for Problem { source, reason } in problems.iter().filter(|_| !terminal.json) {
+        terminal.remark(&format!("skipped {source}: {reason}"));
+    }
+    let mut words = format!(
+        "{added} added, {updated} updated, {deleted} deleted, {unchanged} unchanged, {ignored} ignored, {skipped} skipped."
+    );
+    if !raters.is_empty() {
+        let theirs = raters.iter().map(|(rater, count)| format!("{count} by {rater:?}")).join(", ");
+        let yours = (added + updated + unchanged).saturating_sub(raters.values().sum());
+        words += &format!("\nRaters: {theirs}, {yours} by you.");
+    }
+    terminal.conclude(report, &words).map(|()| Exit::attention_if(*skipped > 0))
+}
+
+pub fn backup(upkeep: Upkeep, file: &Path, terminal: &Terminal) -> Result<Exit> {
+    let report = upkeep.backup(file)?;
+    let words = format!("Backed up {} to {}.", counted(report.ratings, "rating"), report.file);
+    terminal.conclude(report, &words).map(|()| Exit::Done)
+}
+
+pub fn check(upkeep: Upkeep, terminal: &Terminal) -> Result<Exit> {
+    let report = upkeep.check(&terminal.progress("Checking"))?;
+    if let Some(damage @ [_, ..]) = report.damage.as_deref() {
+        let words =
+            format!("The database is damaged; move it aside and restore a backup.\n{}", damage.join("\n"));
+        return terminal.conclude(&report, &words).map(|()| Exit::Failed);
+    }
+    conclude_check(&report, "The database is sound.", terminal)?;
+    Ok(Exit::attention_if(!(report.findings.orphans.is_empty() && report.findings.unreadable.is_empty())))
+}
+
+pub async fn prune(upkeep: Upkeep<'_>, args: PruneArgs, terminal: &Terminal) -> Result<Exit> {
+    let report = upkeep.prune(request(&args)?, &terminal.progress("Checking")).await?;
+    let verdict = match &report.doubt {
+        Some(doubt) => format!("Nothing was erased, and --yes would refuse: {doubt}"),
+        None if args.yes || report.findings.orphans.is_empty() => {
+            format!("Erased {}.", report.erased.unwrap_or(0))
         }
-        (None, Some(doubt)) if !is_narrowed => Some(format!(
-            "{doubt}, as it would be with a wrong or unmounted folder. If you did delete those sessions, \
-             name them with --session or --workspace."
-        )),
-        _ => None,
+        None => "Nothing was erased; add --yes to erase those that are gone.".into(),
     };
-    let (erased, verdict) = match refusal {
-        Some(refusal) if yes => return Err(Fault::Unsafe(format!("nothing was erased: {refusal}"))),
-        Some(refusal) => (0, format!("Nothing was erased, and --yes would refuse: {refusal}")),
-        None if yes || findings.orphans.is_empty() => {
-            let erased = orphans::erase(editor.store(), &findings.orphans, editor.author(now())).await?;
-            (erased, format!("Erased {erased}."))
-        }
-        None => (0, "Nothing was erased; add --yes to erase those that are gone.".into()),
-    };
-    Summary { findings, damage: None, erased: Some(erased) }.print(&verdict, terminal)?;
-    Ok(Exit::Done)
+    conclude_check(&report, &verdict, terminal).map(|()| Exit::Done)
+}
+
+fn conclude_check(report: &CheckReport, verdict: &str, terminal: &Terminal) -> Result<()> {
+    let Findings { ratings, orphans, unreadable } = &report.findings;
+    if !terminal.json {
+        let row =
+            |Finding { id, why, .. }: &Finding| vec![id.to_string(), word(why.reason), why.detail.clone()];
+        terminal.print_table(&orphans.iter().chain(unreadable).map(row).collect::<Vec<_>>())?;
+    }
+    let (ratings, gone, unreadable) = (counted(*ratings, "rating"), orphans.len(), unreadable.len());
+    let counts = format!("{gone} whose session or message is gone, {unreadable} with an unreadable log");
+    terminal.conclude(report, &format!("{ratings}: {counts}. {verdict}"))
 }

@@ -1,6 +1,7 @@
 //! A dsh home, for the programs that use its ratings without a host.
 
 mod ratings;
+mod upkeep;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -9,10 +10,10 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 pub use self::ratings::Ratings;
-use crate::host::Logs;
+pub use self::upkeep::*;
 use crate::journal::Folder;
 use crate::model::{Text, os_user};
-use crate::rating::Editor;
+use crate::rating::Service;
 use crate::store::Database;
 use crate::{Fault, Result};
 
@@ -70,9 +71,9 @@ impl Home {
             Some(named) => Database::named(named),
             None => Database::new(home.join(DATABASE), None),
         };
-        let folder = Some(Folder::new(self.sessions.clone().unwrap_or_else(|| home.join("sessions"))));
-        let editor = Editor::new(database, None, self.actor.clone().unwrap_or_else(os_user));
-        Ok(Ratings::new(editor, Logs { folder, host: None }))
+        let logs = Folder::new(self.sessions.clone().unwrap_or_else(|| home.join("sessions")));
+        let actor = self.actor.clone().unwrap_or_else(os_user);
+        Ok(Ratings::of(&Service::without_host(database, actor, logs, self.sidecar())))
     }
 
     /// The other home that the named database lies in, unless the logs were named too.

@@ -13,6 +13,7 @@ use crate::{Fault, Result, dataset};
 
 #[derive(Clone)]
 pub struct Ratings {
+    pub service: Arc<Service>,
     pub editor: Arc<Editor>,
     pub logs: Logs,
     /// Stops the queries that are reading logs.
@@ -20,17 +21,14 @@ pub struct Ratings {
 }
 
 impl Ratings {
-    pub fn new(editor: Arc<Editor>, logs: Logs) -> Self {
-        Self { editor, logs, cancel: CancellationToken::new() }
+    pub fn of(service: &Arc<Service>) -> Self {
+        let (editor, logs) = (service.editor.clone(), service.logs.clone());
+        Self { service: service.clone(), editor, logs, cancel: CancellationToken::new() }
     }
 
     /// The same ratings, with a `cancel` of their own.
     pub fn cancellable(&self) -> Self {
-        Self::new(self.editor.clone(), self.logs.clone())
-    }
-
-    pub fn of(service: &Service) -> Self {
-        Self::new(service.editor.clone(), service.logs.clone())
+        Self::of(&self.service)
     }
 
     pub fn review(&self) -> Review<'_> {
@@ -53,12 +51,16 @@ impl Ratings {
     /// Blocks until `sink` has taken the whole file, or has failed.
     pub fn export(&self, request: &ExportRequest, sink: &mut dyn FnMut(Chunk) -> Result<()>) -> Result<()> {
         let review = self.review();
-        let (selection, unsearched) = review.select(&request.filter)?;
+        let (mut selection, unsearched) = review.select(&request.filter)?;
+        if request.format == Format::Stock {
+            // The stock plugin has one rater.
+            selection.filter.rater.get_or_insert_default();
+        }
         let snapshot = self.editor.store().snapshot()?;
         let source = Source { logs: &self.logs, snapshot, selection };
         let mut output = Output::new(source.snapshot.count(&source.selection)?, sink);
         match request.format {
-            Format::Jsonl => files::jsonl(&source, &mut output),
+            Format::Jsonl => files::jsonl(&source, self.editor.actor(), &mut output),
             Format::Csv => csv::write(&review, &source, &mut output),
             Format::Stock => files::stock(&source, &mut output),
             Format::Kto | Format::Sft | Format::Dpo => dataset::write(&source, request, &mut output),

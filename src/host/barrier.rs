@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::{Flush, Host, Location};
+use super::{Flush, Host, Location, Logs};
 use crate::journal::{ANSWER_EVENT, Folder, Log, Reader};
 use crate::model::{Id, Origin, Outcome, Refusal, Session, Text};
 use crate::{Fault, Result};
@@ -13,7 +13,8 @@ use crate::{Fault, Result};
 const MAX_LOOKS: usize = 8;
 
 pub struct Barrier {
-    pub(crate) host: Arc<Host>,
+    /// Without one, the log on disk has the last word.
+    host: Option<Arc<Host>>,
     reader: Option<Reader>,
 }
 
@@ -50,8 +51,8 @@ enum Look {
 }
 
 impl Barrier {
-    pub fn new(host: Arc<Host>, logs: Option<Folder>) -> Self {
-        Self { host, reader: logs.map(Reader::new) }
+    pub fn new(Logs { folder, host }: Logs) -> Self {
+        Self { host, reader: folder.map(Reader::new) }
     }
 
     /// Finds a stored session through a listing of the folder, and asks the host nothing.
@@ -66,15 +67,15 @@ impl Barrier {
             return Ok(None);
         }
         let open = |workspace: Option<&Id>| self.reader.as_ref()?.open(id, workspace);
+        let Some(host) = &self.host else {
+            let log = self.reader.as_ref().map(|reader| reader.open_or_explain(id)).transpose();
+            return log.map(|log| log.flatten().map(Into::into)).map_err(|cause| unreadable(id, cause));
+        };
         let mut look = if self.reader.is_some() { Look::Live } else { Look::LiveOrStored };
         for _ in 0..MAX_LOOKS {
-            look = match (self.host.locate(id, look != Look::LiveOrStored).await?, look) {
+            look = match (host.locate(id, look != Look::LiveOrStored).await?, look) {
                 (Some(Location { header, live, revision }), _) => {
-                    match if live && need == Need::Flush {
-                        self.host.flush(id).await?
-                    } else {
-                        Flush::Flushed
-                    } {
+                    match if live && need == Need::Flush { host.flush(id).await? } else { Flush::Flushed } {
                         Flush::Flushed => {
                             let log = open(Some(&header.workspace)).filter(|log| *log.session() == header);
                             return Ok(Some(FoundSession { session: header, log, revision, live }));
@@ -103,7 +104,15 @@ impl Barrier {
             return Ok(Ok(origin));
         }
         let session_id = found.session.id.clone();
-        match self.host.read(&session_id, &[ANSWER_EVENT], Some(message_id)).await? {
+        let not_found =
+            Refusal::TargetNotFound { session_id: session_id.clone(), message_id: message_id.clone() };
+        let Some(host) = &self.host else {
+            let Some(log) = &mut found.log else { return Ok(Err(not_found)) };
+            log.scan().map_err(|damage| unreadable(&session_id, damage))?;
+            log.host_accepted();
+            return Ok(log.prove(message_id).ok_or(not_found));
+        };
+        match host.read(&session_id, &[ANSWER_EVENT], Some(message_id)).await? {
             Some(stored) if stored.header == found.session => {
                 found.log.iter_mut().for_each(Log::host_accepted);
                 if let Some(origin) = stored.answers()?.remove(message_id) {
@@ -117,10 +126,16 @@ impl Barrier {
             }
             None => return Ok(Err(Refusal::SessionNotFound { session_id })),
         }
-        Ok(Err(Refusal::TargetNotFound { session_id, message_id: message_id.clone() }))
+        Ok(Err(not_found))
     }
 }
 
 fn not_durable(session: &Id, reason: &'static str) -> Fault {
     Fault::NotDurable { session: session.clone(), reason }
+}
+
+fn unreadable(session: &Id, cause: impl ToString) -> Fault {
+    Fault::io(format!("the log of session {session} cannot be read"))(std::io::Error::other(
+        cause.to_string(),
+    ))
 }

@@ -80,9 +80,23 @@ pub enum Sidecar {
 #[derive(Serialize, TS)]
 #[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Change<'a> {
-    Put { session_id: &'a Id, item: &'a Item },
-    Delete { session_id: &'a Id, message_id: &'a Id },
-    Import { changed: u64 },
+    Put {
+        session_id: &'a Id,
+        item: &'a Item,
+    },
+    Delete {
+        session_id: &'a Id,
+        message_id: &'a Id,
+    },
+    /// Another rater's rating was made, changed or erased.
+    Rater {
+        session_id: &'a Id,
+        message_id: &'a Id,
+        rater: &'a Id,
+    },
+    Import {
+        changed: u64,
+    },
 }
 
 #[serde_with::skip_serializing_none]

@@ -55,6 +55,12 @@ impl Reader {
         self.open_in(&self.folder, session, workspace)
     }
 
+    /// Like [`Self::open`], but tells a log that cannot be read from one that is not there.
+    pub fn open_or_explain(&self, session: &Id) -> Result<Option<Log<'_>>, super::Unreadable> {
+        self.open(session, None)
+            .map_or_else(|| LogFile::open(&self.folder, session, None).map(|_| None), |log| Ok(Some(log)))
+    }
+
     /// Like [`Self::open`], through a listing of the same folder.
     pub fn open_in(&self, folder: &Folder, session: &Id, workspace: Option<&Id>) -> Option<Log<'_>> {
         let seen = self.memory.lock().get(session).map(|memory| memory.header.clone());

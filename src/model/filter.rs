@@ -24,6 +24,11 @@ pub struct Filter {
     pub workspace: Option<Id>,
     /// A session id.
     pub session: Option<Id>,
+    /// One rater's ratings; `''` is the owner's. Stats and datasets then take no verdict.
+    pub rater: Option<Id>,
+    /// `true` keeps only the ratings of answers on which raters disagree.
+    #[ts(as = "Option<_>")]
+    pub disputed: bool,
     /// `true` keeps only ratings with a note.
     #[ts(as = "Option<_>")]
     pub has_note: bool,
@@ -45,11 +50,12 @@ pub struct Filter {
 }
 
 /// A filter that has been checked, with its period worked out. Both ends are included.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub filter: Filter,
     pub since: Option<Millis>,
     pub until: Option<Millis>,
+    pub verdicts_only: bool,
     /// The ids that `mentions` and `tool` have left, in order, each as eight bytes.
     pub among: Option<Vec<u8>>,
 }
@@ -57,6 +63,12 @@ pub struct Selection {
 impl Selection {
     pub fn among(self, ids: Vec<i64>) -> Self {
         Self { among: Some(ids.into_iter().map(i64::to_be_bytes).sorted().flatten().collect()), ..self }
+    }
+
+    /// One rating for each answer: the owner's, else one of the majority's, and none after a tie.
+    /// The filter then applies to that rating, unless it has chosen a rater.
+    pub fn verdicts(&self) -> Self {
+        Self { verdicts_only: self.filter.rater.is_none(), ..self.clone() }
     }
 }
 
@@ -78,7 +90,13 @@ impl Filter {
             |field, text: &Option<String>| text.as_deref().map(|text| self.period(field, text)).transpose();
         let since = period("since", &self.since)?.map(|(first, _)| first);
         let until = period("until", &self.until)?.map(|(_, last)| last);
-        Ok(Selection { filter: Self { search, ..self.clone() }, since, until, among: None })
+        Ok(Selection {
+            filter: Self { search, ..self.clone() },
+            since,
+            until,
+            among: None,
+            verdicts_only: false,
+        })
     }
 
     /// The first and the last millisecond that `text` names.

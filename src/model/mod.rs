@@ -1,5 +1,6 @@
 //! The vocabulary. A type that derives `TS` is also JavaScript's, with its doc comments.
 
+mod calls;
 mod fault;
 mod filter;
 mod rating;
@@ -7,7 +8,7 @@ mod tags;
 mod text;
 pub mod wire;
 
-pub use self::{fault::*, filter::*, rating::*, tags::*, text::*};
+pub use self::{calls::*, fault::*, filter::*, rating::*, tags::*, text::*};
 
 /// Told how much of how much is done.
 pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);

@@ -6,7 +6,6 @@ use serde_with::skip_serializing_none;
 use strum::VariantNames;
 use ts_rs::TS;
 
-use super::wire::present;
 use super::{Id, Text};
 
 /// Milliseconds since the Unix epoch.
@@ -74,6 +73,7 @@ pub enum Field {
     Rating,
     Category,
     Note,
+    Correction,
 }
 
 /// What the user thinks of one answer now. Times are milliseconds since the Unix epoch.
@@ -93,7 +93,9 @@ pub struct Item {
 }
 
 /// A rating as it stood after one change.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[ts(optional_fields)]
 pub struct Revision {
     pub version: Text,
     pub at: Millis,
@@ -101,6 +103,7 @@ pub struct Revision {
     pub actor: Text,
     #[serde(flatten)]
     pub opinion: Opinion,
+    pub correction: Option<Text>,
 }
 
 /// An id can be used again, so it takes all three to name a session. They are read from a log's header.
@@ -137,15 +140,22 @@ pub struct Origin {
 }
 
 /// A rating with everything stored about it but its history.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
-#[ts(rename = "RatingRecord")]
+#[ts(rename = "RatingRecord", optional_fields)]
 pub struct Record {
     /// A number in this database, never given to another rating.
     pub id: i64,
     #[serde(flatten)]
     pub session: Session,
+    /// Whose rating it is. Absent for the owner of the database.
+    #[serde(skip_serializing_if = "Id::is_empty")]
+    #[ts(as = "Option<_>")]
+    pub rater: Id,
     #[serde(flatten)]
     pub item: Item,
+    /// What the answer should have said. It is kept, but not used, while the rating is positive.
+    pub correction: Option<Text>,
     #[serde(flatten)]
     pub origin: Origin,
 }
@@ -171,100 +181,27 @@ impl WholeRating {
         self.revisions.iter().rev().any(|revision| revision.version == *version)
     }
 
+    /// Who changed it last, apart from the stock plugin.
+    pub fn last_actor(&self) -> Option<&str> {
+        self.revisions.iter().map(|revision| &*revision.actor).rfind(|actor| *actor != STOCK_ACTOR)
+    }
+
     /// What each revision changed.
     pub fn changed(&self) -> Vec<Vec<Field>> {
-        let mut before = None::<&Opinion>;
-        let changed = self.revisions.iter().map(|Revision { opinion: after, .. }| {
+        let mut before = None::<&Revision>;
+        let changed = self.revisions.iter().map(|after| {
             let before = before.replace(after);
+            let (old, new) = (before.map(|before| &before.opinion), &after.opinion);
             let fields = [
-                (before.map(|before| before.rating) != Some(after.rating)).then_some(Field::Rating),
-                (before.and_then(|before| before.category) != after.category).then_some(Field::Category),
-                (before.and_then(|before| before.note.as_ref()) != after.note.as_ref())
-                    .then_some(Field::Note),
+                (old.map(|old| old.rating) != Some(new.rating)).then_some(Field::Rating),
+                (old.and_then(|old| old.category) != new.category).then_some(Field::Category),
+                (old.and_then(|old| old.note.as_ref()) != new.note.as_ref()).then_some(Field::Note),
+                (before.and_then(|it| it.correction.as_ref()) != after.correction.as_ref())
+                    .then_some(Field::Correction),
             ];
             fields.into_iter().flatten().collect()
         });
         changed.collect()
-    }
-}
-
-#[derive(Debug, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(rename = "PlainListRequest")]
-pub struct ListRequest {
-    pub session_id: Id,
-}
-
-#[derive(Debug, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(rename = "PlainPutRequest", optional_fields = nullable)]
-pub struct PutRequest {
-    pub session_id: Id,
-    pub message_id: Id,
-    pub rating: Rating,
-    #[serde(default, deserialize_with = "present")]
-    pub note: Option<Text>,
-    #[serde(default, deserialize_with = "present")]
-    pub category: Option<Category>,
-    /// The version last seen, or `null` to demand that the answer has no rating.
-    // Naming the reader makes the field required.
-    #[serde(deserialize_with = "Option::deserialize")]
-    #[ts(optional = false)]
-    pub if_version: Option<Text>,
-}
-
-#[derive(Debug, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(rename = "PlainDeleteRequest")]
-pub struct DeleteRequest {
-    pub session_id: Id,
-    pub message_id: Id,
-    /// The version last seen. It is not checked when the answer has no rating.
-    pub if_version: Text,
-}
-
-/// An expected "no", with what the caller needs to recover.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
-#[serde(tag = "code", rename_all = "kebab-case", rename_all_fields = "camelCase")]
-pub enum Refusal {
-    NoteBlank,
-    NoteTooLarge {
-        max_bytes: u64,
-        actual_bytes: u64,
-    },
-    SessionNotFound {
-        session_id: Id,
-    },
-    TargetNotFound {
-        session_id: Id,
-        message_id: Id,
-    },
-    VersionConflict {
-        current: Option<Box<Item>>,
-    },
-    RatingNotFound {
-        id: i64,
-    },
-    /// The same, where no id was given.
-    #[serde(rename = "rating-not-found")]
-    NotRated,
-}
-
-pub type Outcome<T> = Result<T, Refusal>;
-
-/// Whether JavaScript's `trim()` would leave nothing. Its white space has U+FEFF and lacks U+0085.
-pub fn is_blank(note: &str) -> bool {
-    note.chars().all(|c| c == '\u{FEFF}' || (c.is_whitespace() && c != '\u{85}'))
-}
-
-pub fn check_note(note: &str, max_bytes: u64) -> Outcome<()> {
-    let actual_bytes = note.len() as u64;
-    if is_blank(note) {
-        Err(Refusal::NoteBlank)
-    } else if actual_bytes > max_bytes {
-        Err(Refusal::NoteTooLarge { max_bytes, actual_bytes })
-    } else {
-        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::task::{block_in_place, yield_now};
 
 use super::Editor;
-use crate::host::{Barrier, Need};
+use crate::host::{Barrier, Host, Need};
 use crate::transfer::import::{CatchUp, Intake};
 use crate::{Fault, Result};
 
@@ -13,11 +13,11 @@ use crate::{Fault, Result};
 const FIRST_DELAY: Duration = Duration::from_secs(2);
 
 /// Makes passes until one leaves nothing to try again, or the service closes.
-pub async fn import(editor: &Editor, barrier: &Barrier, catch_up: &CatchUp) {
+pub async fn import(editor: &Editor, host: &Host, barrier: &Barrier, catch_up: &CatchUp) {
     let mut delay = FIRST_DELAY;
     while editor.queue().closing().run_until_cancelled(tokio::time::sleep(delay)).await.is_some() {
         let mut intake = catch_up.intake(editor.store());
-        if let Err(fault) = pass(editor, barrier, catch_up, &mut intake).await {
+        if let Err(fault) = pass(editor, host, barrier, catch_up, &mut intake).await {
             intake.report.postpone("the stock plugin's ratings", fault);
         }
         if let Ok(_admitted) = editor.queue().admit() {
@@ -32,8 +32,14 @@ pub async fn import(editor: &Editor, barrier: &Barrier, catch_up: &CatchUp) {
 }
 
 /// Goes through the sessions one by one, each in its turn among the calls on it.
-async fn pass(editor: &Editor, barrier: &Barrier, catch_up: &CatchUp, intake: &mut Intake<'_>) -> Result<()> {
-    let (admitted, host) = (editor.queue().admit()?, &barrier.host);
+async fn pass(
+    editor: &Editor,
+    host: &Host,
+    barrier: &Barrier,
+    catch_up: &CatchUp,
+    intake: &mut Intake<'_>,
+) -> Result<()> {
+    let admitted = editor.queue().admit()?;
     catch_up.with_sidecar(intake).await?;
     let (folder, ids) = match block_in_place(|| intake.list_sessions())? {
         Some((folder, ids)) => (Some(folder), ids),

@@ -13,7 +13,7 @@ use ts_rs::TS;
 use super::queue::Queue;
 use crate::host::{Change, Host};
 use crate::model::{Author, Millis, Outcome, Record, Refusal, Text, WholeRating};
-use crate::store::{Database, Store, merge, ratings};
+use crate::store::{Database, Store, Tx, merge, ratings};
 use crate::transfer::import::row;
 use crate::{Fault, Result};
 
@@ -68,6 +68,34 @@ impl Editor {
         &self.queue
     }
 
+    pub fn actor(&self) -> &str {
+        &self.actor
+    }
+
+    /// Listeners of the stock kinds of change hear of the owner's ratings alone.
+    async fn announce(&self, Record { session, rater, item, .. }: &Record, is_erased: bool) {
+        let (session_id, message_id) = (&session.id, &item.message_id);
+        let Some(host) = &self.host else { return };
+        host.tell(match (rater.is_empty(), is_erased) {
+            (true, false) => Change::Put { session_id, item },
+            (true, true) => Change::Delete { session_id, message_id },
+            (false, _) => Change::Rater { session_id, message_id, rater },
+        })
+        .await;
+    }
+
+    /// Makes a write that gives a rating, and whether it changed that.
+    pub(super) async fn save(
+        &self,
+        write: impl FnOnce(&Tx) -> rusqlite::Result<Outcome<(Record, bool)>> + Send + 'static,
+    ) -> Result<Outcome<Record>> {
+        let outcome = self.store.write(write).await?;
+        if let Ok((record, true)) = &outcome {
+            self.announce(record, false).await;
+        }
+        Ok(outcome.map(|(record, _)| record))
+    }
+
     pub fn author(&self, now: Millis) -> Author {
         Author { actor: self.actor.clone(), now }
     }
@@ -101,8 +129,8 @@ impl Editor {
             None => Ok(Ok(None)),
         });
         let outcome = outcome.await?;
-        if let (Ok(Some(Record { session, item, .. })), Some(host)) = (&outcome, &self.host) {
-            host.tell(Change::Delete { session_id: &session.id, message_id: &item.message_id }).await;
+        if let Ok(Some(erased)) = &outcome {
+            self.announce(erased, true).await;
         }
         Ok(outcome.map(|erased| erased.is_some()))
     }
@@ -115,11 +143,7 @@ impl Editor {
         async move {
             let (_admitted, rating) = (admitted?, row::exported(request.rating.get(), &this.actor));
             let rating = rating.map_err(|problem| Fault::Invalid(format!("rating: {problem}")))?;
-            let outcome = this.store.write(move |tx| merge::undelete(tx, &rating)).await?;
-            if let (Ok((Record { session, item, .. }, true)), Some(host)) = (&outcome, &this.host) {
-                host.tell(Change::Put { session_id: &session.id, item }).await;
-            }
-            Ok(outcome.map(|(record, _)| record))
+            this.save(move |tx| merge::undelete(tx, rating.rating)).await
         }
     }
 

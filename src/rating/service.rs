@@ -1,19 +1,21 @@
-//! The stock plugin's contract: `list`, `put`, `delete` and `close`.
+//! The stock plugin's contract, `list`, `put`, `delete` and `close`, and `rate`, of which `put` is a case.
 //!
 //! The futures need a multi-threaded tokio runtime, and do no I/O at their first poll.
 //! A brief read, such as of a header or an index, runs on a worker, since a hand-off would cost more.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Editor, background};
 use crate::Result;
-use crate::host::{Barrier, Callbacks, Change, Host, Logs, Need};
+use crate::host::{Barrier, Callbacks, Host, Logs, Need};
 use crate::journal::Folder;
 use crate::model::{
-    DeleteRequest, Id, Item, ListRequest, Millis, Opinion, Outcome, PutRequest, Refusal, Session, Text,
-    check_note,
+    DEFAULT_MAX_NOTE_BYTES, DeleteRequest, Id, Item, ListRequest, Millis, Outcome, PutRequest, RateRequest,
+    Record, Refusal, Session, Text,
 };
+use crate::store::put::{Put, put};
 use crate::store::{Database, ratings};
 use crate::transfer::import::CatchUp;
 
@@ -40,14 +42,31 @@ impl Service {
     /// Does no I/O: the database opens on first use, and again after any fault.
     pub fn new(options: Options, callbacks: Arc<dyn Callbacks>) -> Arc<Self> {
         let host = Arc::new(Host::new(callbacks, options.host_deadline, options.ratings_in_logs));
-        let logs = Logs { folder: options.logs.clone(), host: Some(host.clone()) };
-        Arc::new(Self {
-            editor: Editor::new(options.database, Some(host.clone()), options.actor),
-            barrier: Barrier::new(host, options.logs),
-            catch_up: CatchUp::new(logs.clone()),
-            max_note_bytes: options.max_note_bytes,
-            logs,
-        })
+        let Options { database, actor, logs: folder, max_note_bytes, .. } = options;
+        Self::of(database, actor, Logs { folder, host: Some(host) }, None, max_note_bytes)
+    }
+
+    /// For a program other than the host. It proves an answer from the log file alone.
+    pub fn without_host(database: Database, actor: Text, logs: Folder, sidecar: PathBuf) -> Arc<Self> {
+        Self::of(
+            database,
+            actor,
+            Logs { folder: Some(logs), host: None },
+            Some(sidecar),
+            DEFAULT_MAX_NOTE_BYTES,
+        )
+    }
+
+    fn of(
+        database: Database,
+        actor: Text,
+        logs: Logs,
+        sidecar: Option<PathBuf>,
+        max_note_bytes: u64,
+    ) -> Arc<Self> {
+        let (barrier, catch_up) = (Barrier::new(logs.clone()), CatchUp::new(logs.clone(), sidecar));
+        let editor = Editor::new(database, logs.host.clone(), actor);
+        Arc::new(Self { editor, logs, barrier, catch_up, max_note_bytes })
     }
 
     pub fn list(
@@ -64,16 +83,25 @@ impl Service {
         }
     }
 
-    /// `now` is the caller's clock, so that JavaScript's fake timers work.
     pub fn put(
         self: &Arc<Self>,
         request: PutRequest,
         now: Millis,
     ) -> impl Future<Output = Result<Outcome<Item>>> + use<> {
-        let checked = request.note.as_ref().map_or(Ok(()), |note| check_note(note, self.max_note_bytes));
+        let rate = self.rate(request.into(), now);
+        async { Ok(rate.await?.map(|record| record.item)) }
+    }
+
+    /// `now` is the caller's clock, so that JavaScript's fake timers work.
+    pub fn rate(
+        self: &Arc<Self>,
+        request: RateRequest,
+        now: Millis,
+    ) -> impl Future<Output = Result<Outcome<Record>>> + use<> {
+        let checked = request.check(self.max_note_bytes);
         // A note that is stored already must not stand in the way of other changes, however long it is.
         let may_be_stored =
-            matches!(checked, Err(Refusal::NoteTooLarge { .. })) && request.if_version.is_some();
+            matches!(checked, Err(Refusal::NoteTooLarge { .. })) && request.if_version != Some(None);
         let admissible = if may_be_stored { Ok(()) } else { checked.clone() };
         let (this, ticket) =
             (self.clone(), admissible.map(|()| self.editor.queue().join(&request.session_id)));
@@ -91,31 +119,27 @@ impl Service {
 
     async fn has_note_already(
         &self,
-        PutRequest { session_id, message_id, note, .. }: &PutRequest,
+        RateRequest { session_id, message_id, rater, note, .. }: &RateRequest,
     ) -> Result<bool> {
         tokio::task::yield_now().await;
         let stored = self.editor.store().read(|db| ratings::of_answer(db, session_id, message_id))?;
-        Ok(stored.iter().any(|stored| stored.item.opinion.note == *note))
+        Ok(stored
+            .iter()
+            .any(|stored| stored.rater == *rater && Some(&stored.item.opinion.note) == note.as_ref()))
     }
 
-    async fn prove_and_commit(&self, request: PutRequest, now: Millis) -> Result<Outcome<Item>> {
-        let PutRequest { session_id, message_id, rating, note, category, if_version } = request;
-        let Some(mut found) = self.barrier.find(&session_id, Need::Flush).await? else {
-            return Ok(Err(Refusal::SessionNotFound { session_id }));
+    async fn prove_and_commit(&self, request: RateRequest, now: Millis) -> Result<Outcome<Record>> {
+        let Some(mut found) = self.barrier.find(&request.session_id, Need::Flush).await? else {
+            return Ok(Err(Refusal::SessionNotFound { session_id: request.session_id }));
         };
-        let origin = match self.barrier.prove(&mut found, &message_id).await? {
+        let origin = match self.barrier.prove(&mut found, &request.message_id).await? {
             Ok(origin) => origin,
             Err(refusal) => return Ok(Err(refusal)),
         };
         self.catch_up.before_call(self.editor.store(), &mut found).await?;
 
-        let (opinion, author) = (Opinion { rating, note, category }, self.editor.author(now));
-        let put = ratings::Put { session: found.session, message_id, opinion, origin, if_version, author };
-        let outcome = self.editor.store().write(|tx| ratings::put(tx, put)).await?;
-        if let Ok(ratings::Saved { item, changed: true }) = &outcome {
-            self.barrier.host.tell(Change::Put { session_id: &session_id, item }).await;
-        }
-        Ok(outcome.map(|saved| saved.item))
+        let change = Put { request, session: found.session, origin, author: self.editor.author(now) };
+        self.editor.save(|tx| put(tx, change)).await
     }
 
     pub fn delete(
@@ -128,7 +152,7 @@ impl Service {
             let (_ticket, DeleteRequest { session_id, message_id, if_version }) =
                 (ticket?.wait().await, request);
             let find = match this.current(session_id).await? {
-                Ok(session) => move |db: &_| ratings::find(db, &session, &message_id),
+                Ok(session) => move |db: &_| ratings::find(db, &session, &message_id, &Id::default()),
                 Err(refusal) => return Ok(Err(refusal)),
             };
             Ok(this.editor.erase(find, Some(if_version), now).await?.map(drop))
@@ -142,7 +166,9 @@ impl Service {
     }
 
     pub async fn import_in_background(self: Arc<Self>) {
-        background::import(&self.editor, &self.barrier, &self.catch_up).await;
+        if let Some(host) = &self.logs.host {
+            background::import(&self.editor, host, &self.barrier, &self.catch_up).await;
+        }
     }
 
     /// The session, with whatever the stock plugin stored for it imported.

@@ -29,7 +29,7 @@ pub fn write(review: &Review, source: &Source, output: &mut Output) -> Result<()
 }
 
 /// The turn's cells are empty if it could not be read.
-pub fn row(Record { id, session, item, origin }: &Record, turn: Option<TurnText>) -> String {
+pub fn row(Record { id, session, item, origin, .. }: &Record, turn: Option<TurnText>) -> String {
     let time = |at: Millis| Timestamp::from_millisecond(at).map_or(at.to_string(), |at| format!("{at:.3}"));
     let of_rating = [
         id.to_string(),

@@ -69,6 +69,8 @@ pub struct Detail {
 pub struct RecordRequest {
     pub session_id: Id,
     pub message_id: Id,
+    /// By default the owner of the database.
+    pub rater: Option<Id>,
     /// Chooses among sessions that have had the same id. By default the latest counts.
     pub version: Option<Text>,
 }
@@ -125,6 +127,7 @@ impl<'a> Review<'a> {
     pub fn record(&self, request: &RecordRequest) -> Result<Outcome<WholeRating>> {
         self.store.read(|db| {
             let found = ratings::of_answer(db, &request.session_id, &request.message_id)?.into_iter();
+            let found = found.filter(|record| record.rater == request.rater.clone().unwrap_or_default());
             let chosen = found.max_by_key(|record| Some(&record.item.version) == request.version.as_ref());
             Ok(chosen.map(|record| ratings::whole(db, record)).transpose()?.ok_or(Refusal::NotRated))
         })

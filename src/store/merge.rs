@@ -1,7 +1,7 @@
 //! The one rule for ratings that come from elsewhere: nothing is erased, and versions decide what
 //! came after what. Clocks only break ties.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use rusqlite::{Connection, Result};
 use serde::Serialize;
@@ -24,12 +24,16 @@ pub enum Incoming {
     DeletedByStock(Tombstone),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ts_rs::TS)]
 pub struct Tally {
     pub added: u64,
     pub updated: u64,
     pub deleted: u64,
     pub unchanged: u64,
+    /// How many of the ratings were taken to be each other rater's. The rest are the owner's.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[ts(type = "Readonly<Record<string, number>>", optional)]
+    pub raters: BTreeMap<String, u64>,
 }
 
 impl Tally {
@@ -45,7 +49,9 @@ pub fn merge(tx: &Tx, incoming: Vec<Incoming>, mut tally: Tally) -> Result<Tally
             Incoming::Imported(theirs) => add(tx, theirs, false, &mut tally)?,
             Incoming::Restored(theirs) => add(tx, theirs, true, &mut tally)?,
             Incoming::Tombstone(tombstone) => {
-                if under_any_workspace(tx, &tombstone.session, &tombstone.message_id)?.is_empty() {
+                let here = under_any_workspace(tx, &tombstone.session, &tombstone.message_id)?;
+                let names = |ours: &WholeRating| tombstone.versions.iter().any(|version| ours.holds(version));
+                if !here.iter().any(|ours| ours.record.rater == tombstone.rater || names(ours)) {
                     tombstones::add(tx, &tombstone, None)?;
                 }
             }
@@ -56,7 +62,10 @@ pub fn merge(tx: &Tx, incoming: Vec<Incoming>, mut tally: Tally) -> Result<Tally
 }
 
 fn add(tx: &Tx, mut theirs: WholeRating, revive: bool, tally: &mut Tally) -> Result<()> {
-    let ours = counterpart(tx, &theirs)?;
+    let ours = counterpart(tx, &mut theirs)?;
+    if !theirs.record.rater.is_empty() {
+        *tally.raters.entry(theirs.record.rater.to_string()).or_default() += 1;
+    }
     if !revive {
         for revision in std::mem::take(&mut theirs.revisions) {
             // A version that was erased and then restored is ours again.
@@ -105,17 +114,32 @@ fn combine(tx: &Tx, ours: &WholeRating, theirs: &WholeRating) -> Result<bool> {
     Ok(theirs_is_later || !new.is_empty())
 }
 
-/// The rating here that shares a version with `theirs`, whatever workspace it names, or else the one
-/// of the same answer.
-fn counterpart(db: &Connection, theirs: &WholeRating) -> Result<Option<WholeRating>> {
-    let Record { session, item, .. } = &theirs.record;
+/// The rating here that shares a version with `theirs`, whatever workspace or rater it names, or else
+/// the same rater's of the same answer. `theirs` becomes the rating of whoever holds or erased one of its versions.
+fn counterpart(db: &Connection, theirs: &mut WholeRating) -> Result<Option<WholeRating>> {
+    let mut here = under_any_workspace(db, &theirs.record.session, &theirs.record.item.message_id)?;
     let versions: HashSet<&str> = theirs.revisions.iter().map(|revision| &*revision.version).collect();
-    let likeness = |ours: &WholeRating| {
-        let shares = ours.revisions.iter().any(|revision| versions.contains(&*revision.version));
-        (shares, ours.record.session == *session)
-    };
-    let candidates = under_any_workspace(db, session, &item.message_id)?.into_iter();
-    Ok(candidates.filter(|ours| likeness(ours) != (false, false)).max_by_key(likeness))
+    let shares =
+        |ours: &WholeRating| ours.revisions.iter().any(|revision| versions.contains(&*revision.version));
+    let Record { session, rater, item, .. } = &theirs.record;
+    here.sort_by_key(|it| {
+        (!it.holds(&item.version), it.record.rater != *rater, it.record.session != *session)
+    });
+    if let Some(place) = here.iter().position(shares) {
+        let ours = here.swap_remove(place);
+        theirs.record.rater = ours.record.rater.clone();
+        // Elsewhere two of our ratings may have become one. Here each keeps its own versions.
+        theirs
+            .revisions
+            .retain(|it| ours.holds(&it.version) || !here.iter().any(|other| other.holds(&it.version)));
+        return Ok(Some(ours));
+    }
+    let erased = theirs.revisions.iter().map(|it| tombstones::former_rater(db, &theirs.record, &it.version));
+    if let Some(rater) = erased.filter_map(Result::transpose).next() {
+        theirs.record.rater = rater?;
+    }
+    let Record { session, rater, .. } = &theirs.record;
+    Ok(here.into_iter().find(|ours| ours.record.session == *session && ours.record.rater == *rater))
 }
 
 fn under_any_workspace(db: &Connection, session: &Session, message_id: &Id) -> Result<Vec<WholeRating>> {
@@ -127,7 +151,7 @@ fn under_any_workspace(db: &Connection, session: &Session, message_id: &Id) -> R
 fn follow_stock(tx: &Tx, tombstone: &Tombstone, tally: &mut Tally) -> Result<()> {
     let ratings = under_any_workspace(tx, &tombstone.session, &tombstone.message_id)?;
     let mut kept = 0;
-    for WholeRating { record, revisions } in ratings {
+    for WholeRating { record, revisions } in ratings.into_iter().filter(|it| it.record.rater.is_empty()) {
         let named = |revision: &Revision| tombstone.versions.contains(&revision.version);
         // One that has a tombstone already was brought back here on purpose.
         let revived =
@@ -156,23 +180,21 @@ fn follow_stock(tx: &Tx, tombstone: &Tombstone, tally: &mut Tally) -> Result<()>
 }
 
 /// Whether the rating's current version is here, or was erased here.
-pub fn has_seen(db: &Connection, theirs: &WholeRating) -> Result<bool> {
-    let version: &Text = &theirs.record.item.version;
+pub fn has_seen(db: &Connection, mut theirs: WholeRating) -> Result<bool> {
+    let ours = counterpart(db, &mut theirs)?;
     let erased = |current| tombstones::covers(db, &theirs.record, current);
-    Ok(counterpart(db, theirs)?.is_some_and(|ours| ours.holds(version))
+    Ok(ours.is_some_and(|ours| ours.holds(&theirs.record.item.version))
         || theirs.revisions.last().map_or(Ok(false), erased)?)
 }
 
 /// Puts back a rating that was erased in this database, under the id that it had.
 /// Also says whether that changed anything.
-pub fn undelete(tx: &Tx, erased: &WholeRating) -> Result<Outcome<(Record, bool)>> {
-    Ok(match counterpart(tx, erased)?.map(|ours| ours.record) {
+pub fn undelete(tx: &Tx, mut erased: WholeRating) -> Result<Outcome<(Record, bool)>> {
+    Ok(match counterpart(tx, &mut erased)?.map(|ours| ours.record) {
         Some(ours) if ours.item.version == erased.record.item.version => Ok((ours, false)),
         Some(ours) => Err(Refusal::VersionConflict { current: Some(ours.item.into()) }),
         None => match tombstones::former_id(tx, &erased.record)? {
-            Some(id) => {
-                Ok((Record { id: ratings::create(tx, Some(id), erased)?, ..erased.record.clone() }, true))
-            }
+            Some(id) => Ok((Record { id: ratings::create(tx, Some(id), &erased)?, ..erased.record }, true)),
             None => Err(Refusal::NotRated),
         },
     })
@@ -182,7 +204,7 @@ pub fn undelete(tx: &Tx, erased: &WholeRating) -> Result<Outcome<(Record, bool)>
 /// there too, the two become one.
 pub fn relocate(tx: &Tx, id: i64, moved: &Session) -> Result<()> {
     let Some(old) = ratings::by_id(tx, id)?.filter(|old| old.session != *moved) else { return Ok(()) };
-    let Some(new) = ratings::find(tx, moved, &old.item.message_id)? else {
+    let Some(new) = ratings::find(tx, moved, &old.item.message_id, &old.rater)? else {
         return ratings::set_workspace(tx, id, &moved.workspace);
     };
     ratings::touch(tx, new.id)?;

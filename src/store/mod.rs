@@ -8,6 +8,7 @@ mod files;
 pub mod marks;
 pub mod merge;
 mod pool;
+pub mod put;
 pub mod queries;
 pub mod ratings;
 mod schema;

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, Result};
 
 use super::ratings::{self, RECORD_COLUMNS};
-use super::selection::{BY_TARGET, Query};
+use super::selection::{BY_TARGET, IS_TIED, Query};
 use crate::model::{Id, Millis, Record, Selection};
 
 /// A rating's `created_at` and `id`. No edit changes them, so pages neither skip nor repeat.
@@ -56,6 +56,18 @@ pub(super) fn count(db: &Connection, selection: &Selection) -> Result<u64> {
 pub fn repeated_messages(db: &Connection, selection: &Selection, mut visit: impl FnMut(Id)) -> Result<()> {
     let ending = "GROUP BY message_id HAVING count(*) > 1";
     Query::of(selection).run(db, "message_id", ending, |row| row.get(0).map(&mut visit))
+}
+
+/// How many answers with a selected rating have no verdict: the owner has not rated them,
+/// and the others are evenly split.
+pub fn ties(db: &Connection, selection: &Selection) -> Result<u64> {
+    if selection.filter.rater.is_some() {
+        return Ok(0);
+    }
+    let every_rater = Selection { verdicts_only: false, ..selection.clone() };
+    let ending = "GROUP BY session_id, session_created_at, workspace, message_id";
+    let query = Query::of(&every_rater).along("INDEXED BY ratings_by_rater").and(IS_TIED, []);
+    Ok(query.run::<_, Vec<_>>(db, "1", ending, |_| Ok(()))?.len() as u64)
 }
 
 /// The end of the change feed.

@@ -53,7 +53,7 @@ pub fn migrate(db: &mut Connection) -> Result<(), DatabaseFault> {
     tx.execute_batch(match format(&tx)? {
         0 => include_str!("schema.sql"),
         1 | 2 => concat!(
-            "DROP INDEX tombstones_by_rating; ALTER TABLE tombstones RENAME TO tombstones_by_time;",
+            include_str!("before-format-3.sql"),
             include_str!("schema.sql"),
             include_str!("to-format-3.sql")
         ),

@@ -1,4 +1,5 @@
--- One row for each rated answer. A session is (session_id, session_created_at, workspace);
+-- One row for each answer and rater; the owner's name is ''.
+-- A session is (session_id, session_created_at, workspace);
 -- workspace is '' when it has no working directory. Times are milliseconds since the Unix epoch.
 CREATE TABLE IF NOT EXISTS ratings (
     id                 INTEGER PRIMARY KEY AUTOINCREMENT, -- the order of first creation
@@ -14,10 +15,13 @@ CREATE TABLE IF NOT EXISTS ratings (
     session_id         TEXT NOT NULL,
     session_created_at INTEGER NOT NULL,
     message_id         TEXT NOT NULL,
-    version            TEXT NOT NULL
+    version            TEXT NOT NULL,
+    rater              TEXT NOT NULL DEFAULT '',
+    correction_id      INTEGER -- in notes
 ) STRICT;
 
-CREATE UNIQUE INDEX IF NOT EXISTS ratings_by_target ON ratings (session_id, session_created_at, workspace, message_id);
+CREATE UNIQUE INDEX IF NOT EXISTS ratings_by_target
+    ON ratings (session_id, session_created_at, workspace, message_id, rater);
 CREATE INDEX IF NOT EXISTS ratings_without_origin ON ratings (session_id) WHERE model IS NULL;
 
 -- Each gives one filter its page in order, without a sort.
@@ -27,11 +31,12 @@ CREATE INDEX IF NOT EXISTS ratings_by_workspace ON ratings (workspace, created_a
 CREATE INDEX IF NOT EXISTS ratings_by_model ON ratings (model, created_at) WHERE model IS NOT NULL;
 CREATE INDEX IF NOT EXISTS ratings_by_provider ON ratings (provider, created_at) WHERE provider IS NOT NULL;
 CREATE INDEX IF NOT EXISTS ratings_by_category ON ratings (category, created_at) WHERE category IS NOT NULL;
+CREATE INDEX IF NOT EXISTS ratings_by_rater ON ratings (rater, created_at) WHERE rater <> '';
 CREATE INDEX IF NOT EXISTS ratings_with_note ON ratings (created_at, id, note_id) WHERE note_id IS NOT NULL;
 
--- Rows here are only ever appended, and erased by overwriting them with as many zeros. Deleting or
--- resizing a row makes SQLite move its neighbours, which can leave copies of them in a page's
--- unused space, even with secure_delete.
+-- Notes and corrections. Rows here are only ever appended, and erased by overwriting them with as
+-- many zeros. Deleting or resizing a row makes SQLite move its neighbours, which can leave copies
+-- of them in a page's unused space, even with secure_delete.
 CREATE TABLE IF NOT EXISTS notes (
     id   INTEGER PRIMARY KEY,
     text TEXT NOT NULL
@@ -47,7 +52,8 @@ CREATE TABLE IF NOT EXISTS revisions (
     version   TEXT,
     rating    TEXT,
     category  TEXT,
-    note_id   INTEGER
+    note_id   INTEGER,
+    correction_id INTEGER
 ) STRICT;
 
 CREATE INDEX IF NOT EXISTS revisions_by_rating ON revisions (rating_id);
@@ -59,6 +65,7 @@ CREATE TABLE IF NOT EXISTS tombstones (
     session_created_at INTEGER NOT NULL,
     message_id         TEXT NOT NULL,
     version            TEXT NOT NULL,
+    rater              TEXT NOT NULL DEFAULT '',
     deleted_at         INTEGER NOT NULL,
     rating_id          INTEGER, -- null if it was erased elsewhere
     PRIMARY KEY (session_id, session_created_at, message_id, version)

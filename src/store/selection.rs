@@ -28,6 +28,35 @@ pub(super) fn register_functions(db: &Connection) -> Result<()> {
     })
 }
 
+/// A subquery over all the ratings `o` of the answer that `r` rates.
+macro_rules! over_its_answer {
+    ($columns:literal) => {
+        concat!(
+            "(SELECT ",
+            $columns,
+            " FROM ratings o WHERE (o.session_id, o.session_created_at, o.workspace, o.message_id)
+                                 = (r.session_id, r.session_created_at, r.workspace, r.message_id))"
+        )
+    };
+}
+
+/// Of a majority's ratings the first stands for all, or the first that has a correction.
+const IS_VERDICT: &str = concat!(
+    "(r.rater = '' OR r.id = ",
+    over_its_answer!(
+        "iif(min(o.rater) <> '' AND sum(iif(o.rating = r.rating, 1, -1)) > 0,
+             coalesce(min(o.id) FILTER (WHERE o.rating = r.rating AND o.correction_id NOTNULL),
+                      min(o.id) FILTER (WHERE o.rating = r.rating)),
+             NULL)"
+    ),
+    ")"
+);
+const IS_DISPUTED: &str = over_its_answer!("min(o.rating) <> max(o.rating)");
+pub(super) const IS_TIED: &str = concat!(
+    "r.rater <> '' AND ",
+    over_its_answer!("min(o.rater) <> '' AND sum(iif(o.rating = 'positive', 1, -1)) = 0")
+);
+
 pub(super) struct Query<'a> {
     index: &'static str,
     conditions: String,
@@ -40,12 +69,17 @@ impl<'a> Query<'a> {
     }
 
     /// Leaves the end of the period to the caller.
-    pub fn from_start(Selection { filter, since, among, .. }: &'a Selection) -> Self {
+    pub fn from_start(Selection { filter, since, among, verdicts_only, .. }: &'a Selection) -> Self {
         let Filter { session, workspace, category, model, provider, rating, has_note, search, .. } = filter;
         // Without statistics the planner cannot know that a session has the fewest ratings.
         let index = if session.is_some() { BY_TARGET } else { "" };
-        let conditions = if *has_note || search.is_some() { " AND note_id NOTNULL" } else { "" }.into();
-        Self { index, conditions, values: Vec::new() }
+        Self { index, conditions: String::new(), values: Vec::new() }
+            .when(*has_note || search.is_some(), "note_id NOTNULL")
+            .when(*verdicts_only, IS_VERDICT)
+            .when(filter.disputed, IS_DISPUTED)
+            // Lets SQLite use the index of other raters.
+            .when(filter.rater.as_ref().is_some_and(|rater| !rater.is_empty()), "rater <> ''")
+            .optional("rater = ?", &filter.rater)
             .optional("session_id = ?", session)
             .optional("workspace = ?", workspace)
             .optional("category = ?", category)
@@ -68,6 +102,10 @@ impl<'a> Query<'a> {
         self.conditions += condition;
         self.values.extend(values);
         self
+    }
+
+    fn when(self, applies: bool, condition: &str) -> Self {
+        if applies { self.and(condition, []) } else { self }
     }
 
     pub fn optional(self, condition: &str, value: &'a Option<impl ToSql>) -> Self {

@@ -3,3 +3,4 @@
 pub mod export;
 pub mod import;
 pub mod orphans;
+pub mod target;

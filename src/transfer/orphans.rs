@@ -11,7 +11,8 @@ use crate::{Fault, Result};
 
 const ERASE_BATCH: usize = 1000;
 
-#[derive(Serialize)]
+/// A rating whose answer cannot be found.
+#[derive(Serialize, ts_rs::TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
     pub id: i64,
@@ -24,7 +25,7 @@ pub struct Finding {
 }
 
 /// The selected ratings whose answer cannot be found.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, ts_rs::TS)]
 pub struct Findings {
     /// How many were looked for.
     pub ratings: u64,

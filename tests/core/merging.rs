@@ -1,4 +1,5 @@
 //! Three machines with wrong clocks exchange ratings, and none loses a version that it did not erase.
+//! Two are one person's and the third a teammate's, and a script rates on each.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -14,8 +15,11 @@ use serde_json::{Value, json};
 
 use crate::fake::{Fixture, Session};
 
-const MACHINES: usize = 3;
-const ANSWERS: [(&str, &str); 3] = [("s", "a"), ("s", "b"), ("t", "a")];
+const OWNERS: [&str; 3] = ["tester", "tester", "teammate"];
+const MACHINES: usize = OWNERS.len();
+/// A session, a message and a rater.
+const ANSWERS: [(&str, &str, &str); 5] =
+    [("s", "a", ""), ("s", "b", ""), ("t", "a", ""), ("s", "a", "ci"), ("t", "a", "ci")];
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -56,12 +60,17 @@ fn versions(rows: &[Value]) -> Versions {
 }
 
 impl Machine {
-    fn new() -> Self {
-        let fixture = Fixture::new();
+    fn new(owner: &str) -> Self {
+        let fixture = Fixture::with(|options, _| options.actor = owner.into());
         fixture.host.add("t", Session::cold(&["a"]));
         let (database, sessions) =
             (fixture.database_folder().join("feedback.sqlite3"), fixture.dir.path().join("none"));
-        let home = Home { database: Some(database), sessions: Some(sessions), ..Home::default() };
+        let home = Home {
+            database: Some(database),
+            sessions: Some(sessions),
+            actor: Some(owner.into()),
+            ..Home::default()
+        };
         Self { fixture, ratings: home.open_to_fill().unwrap(), erased: Versions::new() }
     }
 
@@ -98,22 +107,33 @@ impl Machine {
     }
 
     async fn import(&self, (path, _): &File) -> Report {
-        self.intake().file(path, "tester", &|_, _| ()).await.unwrap()
+        self.intake().file(path, self.ratings.editor.actor(), None, &|_, _| ()).await.unwrap()
     }
 
     async fn take(&mut self, step: Step, files: &mut Vec<File>) {
         let before = self.rows();
-        let of = |(session, message): (&str, &str)| {
-            before.iter().find(|row| row["sessionId"] == session && row["messageId"] == message)
+        let is = |row: &Value, (session, message, rater): (&str, &str, &str)| {
+            row["sessionId"] == session
+                && row["messageId"] == message
+                && row["rater"].as_str().unwrap_or("") == rater
+        };
+        let of = |answer| before.iter().find(|row| is(row, answer));
+        let others = |rows: &[Value]| match step {
+            Step::Put { answer, .. } | Step::Delete { answer, .. } => {
+                rows.iter().filter(|row| !is(row, ANSWERS[answer])).cloned().collect()
+            }
+            _ => Vec::new(),
         };
         let (mut must_go, mut must_come) = (Versions::new(), Versions::new());
-        match step {
+        match step.clone() {
             Step::Put { answer, now } => {
-                let ((session, message), version) =
-                    (ANSWERS[answer], of(ANSWERS[answer]).map(|row| &row["version"]));
-                let note = format!("after {version:?}");
-                let fields = json!({ "sessionId": session, "messageId": message, "note": note, "ifVersion": version, "now": now });
-                must_come.insert(self.fixture.saved(fields).await.version.0);
+                let (session, message, rater) = ANSWERS[answer];
+                let text = format!("after {:?}", of(ANSWERS[answer]).map(|row| &row["version"]));
+                let mut request = json!({ "sessionId": session, "messageId": message, "rater": rater, "rating": "negative" });
+                request[if now % 2000 == 0 { "note" } else { "correction" }] = text.into();
+                let rated =
+                    self.fixture.service.rate(wire::request(&request.to_string()).unwrap(), now).await;
+                must_come.insert(rated.unwrap().unwrap().item.version.0);
             }
             Step::Delete { answer, now } => {
                 let Some(row) = of(ANSWERS[answer]) else { return };
@@ -148,6 +168,7 @@ impl Machine {
             }
         }
 
+        assert_eq!(others(&before), others(&self.rows()), "no change alters another rating");
         let (before, after) = (versions(&before), versions(&self.rows()));
         assert_eq!(&before - &after, must_go, "a version leaves only by a delete or a prune made here");
         assert!(must_come.is_subset(&after), "what was put or restored is there");
@@ -169,11 +190,19 @@ async fn exchange(machines: &[Machine], name: usize) -> u64 {
 }
 
 async fn check(steps: Vec<(usize, Step)>) {
-    let mut machines: Vec<_> = (0..MACHINES).map(|_| Machine::new()).collect();
+    let mut machines: Vec<_> = OWNERS.map(Machine::new).into();
     let mut files = vec![machines[0].export(0)];
     for (machine, step) in steps {
         machines[machine].take(step, &mut files).await;
     }
+
+    let (copy, without_id) = (Machine::new(OWNERS[0]), |mut row: Value| (row["id"].take(), row).1);
+    let export = machines[0].export(files.len());
+    copy.intake().restore(&export.0, OWNERS[0], &|_, _| ()).await.ok();
+    assert!(
+        copy.rows().into_iter().map(without_id).eq(machines[0].rows().into_iter().map(without_id)),
+        "an export keeps every field"
+    );
 
     exchange(&machines, files.len()).await;
     exchange(&machines, files.len()).await;

@@ -4,11 +4,22 @@ use serde::Serialize;
 
 use super::{Output, SkipReason, Source};
 use crate::Result;
-use crate::model::{Id, Millis, Record, by_session, wire};
+use crate::model::{Id, Millis, Record, WholeRating, by_session, wire};
 
-pub fn jsonl(source: &Source, output: &mut Output) -> Result<()> {
+/// `owner` is the name under which another database keeps ratings whose history names nobody.
+pub fn jsonl(source: &Source, owner: &str, output: &mut Output) -> Result<()> {
+    #[serde_with::skip_serializing_none]
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Row<'a> {
+        #[serde(flatten)]
+        rating: WholeRating,
+        exported_by: Option<&'a str>,
+    }
     source.snapshot.ratings(&source.selection).try_for_each(|rating| {
-        output.row(&[&wire::json(&rating?), "\n"])?;
+        let rating = rating?;
+        let exported_by = (rating.record.rater.is_empty() && rating.last_actor().is_none()).then_some(owner);
+        output.row(&[&wire::json(&Row { rating, exported_by }), "\n"])?;
         output.advance(1)
     })
 }

@@ -11,7 +11,6 @@ use super::{Input, Intake, Problem, Report};
 use crate::host::{FoundSession, Logs, Sidecar};
 use crate::journal::{Folder, Stamp};
 use crate::model::{Id, Session};
-use crate::store::merge::Incoming;
 use crate::store::{Store, Tx, marks};
 use crate::{Fault, Result};
 
@@ -22,6 +21,8 @@ const RETRY_AFTER: Duration = Duration::from_secs(60);
 /// What is remembered of past imports holds only for the store's epoch in which they were made.
 pub struct CatchUp {
     logs: Logs,
+    /// Where there is no host to ask for it.
+    sidecar_file: Option<PathBuf>,
     sidecar: tokio::sync::Mutex<(u64, SidecarState)>,
     /// Marks are saved in batches, so that a `list` needs no commit.
     unsaved_marks: Mutex<(u64, HashMap<Id, String>)>,
@@ -39,9 +40,16 @@ enum SidecarState {
 }
 
 impl CatchUp {
-    pub fn new(logs: Logs) -> Self {
+    pub fn new(logs: Logs, sidecar_file: Option<PathBuf>) -> Self {
         let (sidecar, this_run) = ((0, SidecarState::Done).into(), uuid::Uuid::new_v4());
-        Self { logs, sidecar, unsaved_marks: Mutex::default(), this_run, announced: Mutex::default() }
+        Self {
+            logs,
+            sidecar_file,
+            sidecar,
+            unsaved_marks: Mutex::default(),
+            this_run,
+            announced: Mutex::default(),
+        }
     }
 
     pub fn intake<'a>(&'a self, store: &'a Store) -> Intake<'a> {
@@ -64,9 +72,10 @@ impl CatchUp {
         let (store, mut guard) = (intake.store, self.sidecar.lock().await);
         let epoch = store.refresh_epoch()?;
         if guard.0 != epoch {
-            *guard = (epoch, SidecarState::Unasked(Instant::now()));
+            let file = self.sidecar_file.clone().map(|path| SidecarState::File(path, None));
+            *guard = (epoch, file.unwrap_or_else(|| SidecarState::Unasked(Instant::now())));
         }
-        let (state, before) = (&mut guard.1, intake.report.tally);
+        let (state, before) = (&mut guard.1, intake.report.tally.added);
         if let (SidecarState::Unasked(due), Some(host)) = (&mut *state, &self.logs.host)
             && *due <= Instant::now()
         {
@@ -93,7 +102,7 @@ impl CatchUp {
             };
             if *seen != Some(stamp) && !self.is_marked(store, &Id::default(), &stamp.to_string())? {
                 let skipped = intake.report.skipped;
-                intake.sidecar_file(Input::open(path), Incoming::Imported, &|_, _| ()).await?;
+                intake.sidecar_file(Input::open(path), &|_, _| ()).await?;
                 // One with problems stays unmarked, to be reported again after a restart.
                 if intake.report.skipped == skipped {
                     store.write(move |tx| marks::mark(tx, &Id::default(), &stamp.to_string())).await?;
@@ -102,7 +111,7 @@ impl CatchUp {
             *seen = Some(stamp);
         }
         // The new ratings lack their models, which the logs have.
-        if intake.report.tally.added > before.added {
+        if intake.report.tally.added > before {
             self.unsaved_marks(store).clear();
         }
         Ok(())

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::input::{Input, Kind};
 use super::{Intake, Manner, Report, row};
-use crate::model::{Progress, Selection};
+use crate::model::{Id, Progress, Selection};
 use crate::store::merge::Incoming;
 use crate::store::{Database, Store, tombstones};
 use crate::{Fault, Result};
@@ -17,15 +17,23 @@ const MAX_RECORD_BYTES: usize = 256 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
 impl Intake<'_> {
-    /// `actor` is for rows that do not say who made them.
-    pub async fn file(self, path: &Path, actor: &str, progress: Progress<'_>) -> Result<Report> {
-        self.text(Input::open(path)?, Incoming::Imported, actor, progress).await
+    /// `actor` is the importer's own name. `rater` says whose the file's own ratings are, if not its actors'.
+    pub async fn file(
+        self,
+        path: &Path,
+        actor: &str,
+        rater: Option<Id>,
+        progress: Progress<'_>,
+    ) -> Result<Report> {
+        let rater = rater.map(|rater| if rater == actor.into() { Id::default() } else { rater });
+        Self { manner: Manner::Import(rater), ..self }.text(Input::open(path)?, actor, progress).await
     }
 
     /// Merges a backup or an export: what it holds comes back even if it was deleted since.
-    pub async fn restore(self, path: &Path, actor: &str, progress: Progress<'_>) -> Result<Report> {
+    pub async fn restore(mut self, path: &Path, actor: &str, progress: Progress<'_>) -> Result<Report> {
         let refuse = |cause: &str| Fault::Invalid(format!("cannot restore from {}: {cause}", path.display()));
         let (input, backup) = (Input::open(path)?, Database::named(path.into()));
+        self.manner = Manner::Restore;
         match input.kind {
             Kind::Unknown => Err(refuse("it is neither a backup nor a jsonl export")),
             Kind::Database if input.size == 0 => Err(refuse("a database must be given as a file")),
@@ -37,17 +45,11 @@ impl Intake<'_> {
                     other => other,
                 })
             }
-            _ => self.text(input, Incoming::Restored, actor, progress).await,
+            _ => self.text(input, actor, progress).await,
         }
     }
 
-    async fn text(
-        mut self,
-        input: Input,
-        manner: Manner,
-        actor: &str,
-        progress: Progress<'_>,
-    ) -> Result<Report> {
+    async fn text(mut self, input: Input, actor: &str, progress: Progress<'_>) -> Result<Report> {
         let refuse = |what| Err(Fault::Invalid(format!("{} is {what}", input.name)));
         match input.kind {
             Kind::Database => refuse("a database; use `restore` for a backup"),
@@ -55,21 +57,15 @@ impl Intake<'_> {
                 refuse("a session log or a zstd file; `import` with no file reads a home's logs")
             }
             Kind::Other(what) => refuse(what),
-            Kind::Sidecar => self.sidecar_file(Ok(input), manner, progress).await,
-            Kind::Jsonl | Kind::Unknown => self.jsonl(input, manner, actor, progress).await,
+            Kind::Sidecar => self.sidecar_file(Ok(input), progress).await,
+            Kind::Jsonl | Kind::Unknown => self.jsonl(input, actor, progress).await,
         }?;
         Ok(self.report)
     }
 
     /// A record starts at a line that starts with `{`. So a re-indented file reads as the clean one
     /// does, and a broken record takes no other with it.
-    async fn jsonl(
-        &mut self,
-        mut input: Input,
-        manner: Manner,
-        actor: &str,
-        progress: Progress<'_>,
-    ) -> Result<()> {
+    async fn jsonl(&mut self, mut input: Input, actor: &str, progress: Progress<'_>) -> Result<()> {
         let (mut record, mut lines, mut first_line, mut done) = (Vec::new(), 0, 1, 0);
         loop {
             input.check_size(done)?;
@@ -87,7 +83,13 @@ impl Intake<'_> {
             }
             for value in json_values(&record) {
                 match value.and_then(|json| row::exported(json.get(), actor)) {
-                    Ok(rating) => self.take(manner(rating)).await?,
+                    Ok(row) => {
+                        let rating = match &self.manner {
+                            Manner::Import(rater) => row.attributed(actor, rater.is_none()),
+                            Manner::Restore => row.rating,
+                        };
+                        self.take_rating(rating).await?;
+                    }
                     Err(reason) => self.report.skip(source(), reason),
                 }
             }
@@ -109,9 +111,7 @@ impl Intake<'_> {
         let total = backup.count(&all)?;
         for (done, rating) in (1..).zip(backup.ratings(&all)) {
             match rating? {
-                rating if rating.holds(&rating.record.item.version) => {
-                    self.take(Incoming::Restored(rating)).await?
-                }
+                rating if rating.holds(&rating.record.item.version) => self.take_rating(rating).await?,
                 rating => self
                     .report
                     .skip(format!("rating {} of the backup", rating.record.id), "it has no revision"),

@@ -42,6 +42,7 @@ fn fold(session: &Session, events: &[StockEvent], report: &mut Report) -> Vec<In
                 deleted.push(Tombstone {
                     session: session.clone(),
                     message_id,
+                    rater: Id::default(),
                     versions,
                     deleted_at: event.time,
                 });
@@ -70,7 +71,7 @@ impl Intake<'_> {
     /// Imports a home's sidecar and all its logs without a host, whatever was read before.
     pub async fn home(mut self, sidecar: &Path, progress: Progress<'_>) -> Result<Report> {
         if sidecar.exists() {
-            self.sidecar_file(Input::open(sidecar), Incoming::Imported, progress).await?;
+            self.sidecar_file(Input::open(sidecar), progress).await?;
         }
         let Some((folder, ids)) = self.list_sessions()? else { return Ok(self.report) };
         let reader = Reader::new(folder.clone());

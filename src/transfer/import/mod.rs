@@ -16,6 +16,7 @@ pub use self::catch_up::CatchUp;
 pub use self::input::{Input, Kind};
 use crate::Result;
 use crate::host::{Change, Logs};
+use crate::model::{Id, WholeRating};
 use crate::store::Store;
 use crate::store::merge::{self, Incoming, Tally};
 
@@ -23,8 +24,12 @@ use crate::store::merge::{self, Incoming, Tally};
 const BATCH: usize = 5000;
 const MAX_LISTED_PROBLEMS: usize = 100;
 
-/// Whether ratings are imported or restored.
-type Manner = fn(crate::model::WholeRating) -> Incoming;
+/// How ratings are taken in.
+enum Manner {
+    /// Those that name no rater are this one's, if it is given.
+    Import(Option<Id>),
+    Restore,
+}
 
 /// Something that could not be imported. The rest was. It never quotes a note.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, TS)]
@@ -35,7 +40,9 @@ pub struct Problem {
     pub reason: String,
 }
 
-#[derive(Debug, Default, Serialize)]
+/// What an import or a restore did.
+#[derive(Debug, Default, Serialize, TS)]
+#[ts(rename = "ImportReport")]
 pub struct Report {
     #[serde(flatten)]
     pub tally: Tally,
@@ -67,13 +74,25 @@ impl Report {
 pub struct Intake<'a> {
     store: &'a Store,
     logs: &'a Logs,
+    manner: Manner,
     batch: Vec<Incoming>,
     pub report: Report,
 }
 
 impl<'a> Intake<'a> {
     pub fn new(store: &'a Store, logs: &'a Logs) -> Self {
-        Self { store, logs, batch: Vec::new(), report: Report::default() }
+        Self { store, logs, manner: Manner::Import(None), batch: Vec::new(), report: Report::default() }
+    }
+
+    async fn take_rating(&mut self, mut rating: WholeRating) -> Result<()> {
+        match &self.manner {
+            Manner::Restore => return self.take(Incoming::Restored(rating)).await,
+            Manner::Import(Some(rater)) if rating.record.rater.is_empty() => {
+                rating.record.rater = rater.clone()
+            }
+            Manner::Import(_) => {}
+        }
+        self.take(Incoming::Imported(rating)).await
     }
 
     async fn take(&mut self, incoming: Incoming) -> Result<()> {
@@ -83,9 +102,10 @@ impl<'a> Intake<'a> {
 
     async fn commit(&mut self) -> Result<()> {
         if !self.batch.is_empty() {
-            let (batch, before) = (std::mem::take(&mut self.batch), self.report.tally);
-            self.report.tally = self.store.write(move |tx| merge::merge(tx, batch, before)).await?;
-            self.tell(self.report.tally.changed() - before.changed()).await;
+            let (batch, tally) = (std::mem::take(&mut self.batch), self.report.tally.clone());
+            let before = tally.changed();
+            self.report.tally = self.store.write(move |tx| merge::merge(tx, batch, tally)).await?;
+            self.tell(self.report.tally.changed() - before).await;
         }
         Ok(())
     }

@@ -8,10 +8,10 @@ use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use tokio::task::block_in_place;
 
-use super::{Input, Intake, Manner, row};
+use super::{Input, Intake, row};
 use crate::host::Logs;
 use crate::model::{Id, Millis, Progress, Session, Text, WholeRating, wire};
-use crate::store::merge::{self, Incoming};
+use crate::store::merge;
 use crate::{Fault, Result};
 
 #[derive(Deserialize)]
@@ -82,14 +82,9 @@ impl<'json> Visitor<'json> for Descent<'_, 'json> {
 }
 
 impl Intake<'_> {
-    pub(super) async fn sidecar_file(
-        &mut self,
-        input: Result<Input>,
-        manner: Manner,
-        progress: Progress<'_>,
-    ) -> Result<()> {
+    pub(super) async fn sidecar_file(&mut self, input: Result<Input>, progress: Progress<'_>) -> Result<()> {
         match block_in_place(|| self.read_sidecar_file(input?)) {
-            Ok(ratings) => return self.take_all(ratings, manner, progress).await,
+            Ok(ratings) => return self.take_all(ratings, progress).await,
             Err(Fault::Io { subject, cause }) => self.report.skip(subject, cause),
             Err(fault) => self.report.skip("the sidecar", fault),
         }
@@ -99,27 +94,22 @@ impl Intake<'_> {
     /// For a host that keeps the sidecar's tables in another back end.
     pub(super) async fn sidecar_tables(&mut self, source: &str, json: &str) -> Result<()> {
         let ratings = block_in_place(|| self.read_sidecar(source, json, &["sessions"]));
-        self.take_all(ratings, Incoming::Imported, &|_, _| ()).await
+        self.take_all(ratings, &|_, _| ()).await
     }
 
     /// How many of a sidecar's ratings would be lost with it: those that are neither here nor erased here.
     pub fn unseen_in_sidecar(mut self, input: Input) -> Result<u64> {
         let ratings = self.read_sidecar_file(input)?;
         let unseen = |db: &_| {
-            ratings.iter().map(|rating| merge::has_seen(db, rating).map(|seen| u64::from(!seen))).sum()
+            ratings.into_iter().map(|rating| merge::has_seen(db, rating).map(|seen| u64::from(!seen))).sum()
         };
         self.store.read(unseen).map(|unseen: u64| unseen + self.report.skipped)
     }
 
-    async fn take_all(
-        &mut self,
-        ratings: Vec<WholeRating>,
-        manner: Manner,
-        progress: Progress<'_>,
-    ) -> Result<()> {
+    async fn take_all(&mut self, ratings: Vec<WholeRating>, progress: Progress<'_>) -> Result<()> {
         let total = ratings.len() as u64;
         for (done, rating) in (1..).zip(ratings) {
-            self.take(manner(rating)).await?;
+            self.take_rating(rating).await?;
             progress(done, total);
         }
         self.commit().await

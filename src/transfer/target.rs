@@ -4,7 +4,6 @@ use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
 
-use super::terminal::counted;
 use crate::host::Logs;
 use crate::store::Store;
 use crate::transfer::import::{Input, Intake, Kind};
@@ -36,9 +35,8 @@ pub fn create(store: &Store, logs: &Logs, path: &Path) -> Result<AtomicWriteFile
                 0 => {}
                 unseen => {
                     return refuse(&format!(
-                        "the stock plugin's, with {} that this database has not taken in. \
-                             Run `import` on that file first, or move it aside",
-                        counted(unseen, "rating")
+                        "the stock plugin's, and this database has not taken in {unseen} of its ratings. \
+                             Run `import` on that file first, or move it aside"
                     ));
                 }
             },
