@@ -2,6 +2,8 @@
 
 mod chat;
 mod pairs;
+pub mod redact;
+pub mod tokens;
 
 use std::collections::HashSet;
 
