@@ -49,7 +49,7 @@ fn cost([earlier, last]: [char; 2], next: char) -> usize {
         '0'..='9' if last == ' ' => 2 * TOKEN,
         _ if next.is_ascii_punctuation() && last.is_ascii_punctuation() => 7,
         _ if next.is_ascii() => TOKEN,
-        '\u{4E00}'..='\u{9FFF}' => 26,
+        '\u{4E00}'..='\u{9FFF}' => 22,
         // At worst each byte is a token.
         _ => next.len_utf8() * TOKEN,
     }
