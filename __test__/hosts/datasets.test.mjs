@@ -7,6 +7,7 @@ import { createSession, forkSession, GENERATIONS, Host, prompt, unwrap } from '.
 import { collectExport } from '../support/rated-home.mjs'
 import { asSeenByModel } from './datasets/wire.mjs'
 
+const SURFACE = new URL('datasets/surface.mjs', import.meta.url).href
 const FLASH = { 0.1: 'deepseek-v4-flash', '0.1.5': 'deepseek-flash', 0.2: 'deepseek-flash' }
 
 const TOOL_TURN = [
@@ -18,7 +19,7 @@ const TOOL_TURN = [
       { name: 'bash', input: { command: 'echo "a \\"quoted\\" word"', description: 'Say something' } },
     ],
   },
-  { toolCalls: [{ name: 'read', input: { file_path: 'absent.txt' } }] },
+  { toolCalls: [{ name: 'read', input: { file_path: 'absent.txt' } }], steer: 'Never mind that one.' },
   { reasoning: '已经看完了。', text: '笔记里写着：\n\n买牛奶 🥛' },
 ]
 
@@ -40,42 +41,80 @@ describe.each(GENERATIONS)('on dsh %s', (generation) => {
     return { rows: parseLines(text), report }
   }
 
-  describe('a session with tool calls, reasoning and a change of model', () => {
+  describe('a session with tools, a steer, a withdrawn turn, a compaction and changes of mode and model', () => {
     let session
-    let expected
+    const expected = []
+
+    async function turn(text, replies, options) {
+      const { messageId } = await prompt(host, session, text, { replies, ...options })
+      await rate({ sessionId: session, messageId }, 'positive')
+      const requests = turnRequests().slice(-replies.length)
+      expected.push(...requests.map((request) => asSeenByModel(generation, request)))
+    }
+
+    const command = async (line) =>
+      expect(await host.runExport(SURFACE, 'command', { session, line })).toMatchObject({ kind: 'success' })
 
     beforeAll(async () => {
       await writeFile(join(host.home.workspace, '笔记.txt'), '买牛奶\n')
+      await writeFile(join(host.home.workspace, 'AGENTS.md'), 'Answer in few words.\n')
       session = await newSession()
-      const turns = [
-        await prompt(host, session, 'Hello', { replies: [{ reasoning: 'A greeting.', text: 'Hi.' }] }),
-        await prompt(host, session, '笔记里写了什么？', { replies: TOOL_TURN }),
-        await prompt(host, session, 'Thanks', { replies: [{ text: 'Any time.' }], model: 'deepseek-v4-pro' }),
-      ]
-      for (const messageId of turns.flatMap(({ messageIds }) => messageIds)) {
-        await rate({ sessionId: session, messageId }, 'positive')
-      }
-      const requests = turnRequests().slice(-5)
-      expected = requests.map((request) => asSeenByModel(generation, request))
+      await turn('Hello', [{ reasoning: 'A greeting.', text: 'Hi.' }])
+      await turn('笔记里写了什么？', TOOL_TURN)
+      await turn('Drop the users table.', [{ text: 'Dropped.' }])
+      await host.runExport(SURFACE, 'withdraw', { session, question: 'Drop the users table.' })
+      await command('/plan')
+      await turn('Plan the shopping.', [{ text: 'Milk first.' }])
+      await command('/plan off')
+      await turn('Go on.', [{ text: 'Going.' }])
+      await command('/plan')
+      await turn('And then?', [{ text: 'Bread.' }])
+      await command('/plan off')
+      host.model.script({ text: 'We talked of milk.' })
+      await command('/compact')
+      await turn('Thanks', [{ text: 'Any time.' }])
+      await turn('Goodbye', [{ text: 'Bye.' }], { model: 'deepseek-v4-pro' })
     })
 
     function expectWhatTheModelSaw(rows) {
-      const unweighted = (message) => ({ ...message, weight: undefined })
-      expect(rows.map(({ messages, tools }) => ({ messages: messages.map(unweighted), tools }))).toEqual(
-        expected,
-      )
-      const results = rows.at(-1).messages.filter(({ role }) => role === 'tool')
-      expect(results).toMatchObject([{ content: expect.stringContaining('买牛奶') }, {}, {}])
+      const unnamed = (message) => ({ ...message, name: undefined })
+      const seen = rows.map((row) => ({
+        messages: [...row.prompt.map(unnamed), ...row.completion],
+        tools: row.tools,
+      }))
+      expect(seen).toEqual(expected)
+
+      const holding = (text) =>
+        rows.flatMap((row, at) => (JSON.stringify(row.prompt).includes(text) ? at : []))
+      expect(holding('1: 买牛奶')).toEqual([2, 3, 4, 5, 6, 7])
+      expect(holding('Drop the users table.')).toEqual([4])
+      expect(holding('We talked of milk.')).toEqual([8, 9])
+      expect(rows[5].prompt[0]).not.toEqual(rows[4].prompt[0])
     }
 
     test('is exported by the command line as the model received and answered it', async () => {
-      const args = ['export', '--format', 'sft', '--reasoning', '--session', session]
-      expectWhatTheModelSaw(await cliJson(host.home, args))
+      const options = ['--no-redact', '--reasoning', '--tool-arguments', 'string', '--session', session]
+      expectWhatTheModelSaw(await cliJson(host.home, ['export', '--format', 'kto', ...options]))
+    })
+
+    test('keeps its instructions and its runtime context under --turns 1', async () => {
+      const rows = await cliJson(host.home, [
+        'export',
+        '--format',
+        'kto',
+        '--turns',
+        '1',
+        '--session',
+        session,
+      ])
+      const kept = expect.stringMatching(/(?=.*Answer in few words)(?=.*Current runtime context)(?=.*Go on)/s)
+      expect(rows[6].prompt).toMatchObject([{ role: 'system' }, { role: 'user', content: kept }])
     })
 
     test.each([true, false])('is exported alike by the Remote, with directRead: %s', async (directRead) => {
       await host.restart({ config: { directRead } })
-      expectWhatTheModelSaw((await download({ format: 'sft', reasoning: true, filter: { session } })).rows)
+      const options = { noRedact: true, reasoning: true, toolArguments: 'string', filter: { session } }
+      expectWhatTheModelSaw((await download({ format: 'kto', ...options })).rows)
     })
   })
 
@@ -107,9 +146,9 @@ describe.each(GENERATIONS)('on dsh %s', (generation) => {
 
       const { messages, tools } = asSeenByModel(generation, turnRequests().at(-1))
       const pair = { prompt: messages.slice(0, -1), chosen: messages.slice(-1), tools }
-      const rows = await cliJson(host.home, ['export', '--format', 'dpo', '--search', note])
+      const rows = await cliJson(host.home, ['export', '--format', 'dpo', '--no-redact', '--search', note])
       expect(rows).toEqual([{ ...pair, rejected: [{ role: 'assistant', content: '5' }] }])
-      expect((await download({ format: 'dpo', filter: { search: note } })).rows).toEqual(rows)
+      expect((await download({ format: 'dpo', noRedact: true, filter: { search: note } })).rows).toEqual(rows)
     })
   })
 

@@ -25,11 +25,12 @@ export function turnEvents(turn, options) {
 /**
  * Writes a log where a host would, and gives its path. dsh 0.1.0 writes format 0, 0.1.5 format 3 and 0.2 format 4.
  * @param {{ sessions: string }} home
- * @param {{ id: string, cwd?: string, createdAt?: number, format?: 0 | 2 | 3 | 4, turns?: object[], events?: object[] }} session
+ * @param {{ id: string, cwd?: string, createdAt?: number, parentSession?: string, format?: 0 | 2 | 3 | 4, turns?: object[], events?: object[] }} session
  *   `turns` are options of `turnEvents`; `events` follow them. Events are numbered here.
  */
-export function writeLog(home, { id, cwd = '/project', createdAt = 1, format = 4, turns = [], events = [] }) {
-  const header = { type: 'session', version: format, id, createdAt, cwd, delegationDepth: 0 }
+export function writeLog(home, session) {
+  const { id, cwd = '/project', createdAt = 1, parentSession, format = 4, turns = [], events = [] } = session
+  const header = { type: 'session', version: format, id, createdAt, cwd, parentSession, delegationDepth: 0 }
   if (format >= 2) header.isSeeded = false
   const rows = [...turns.flatMap((turn, index) => turnEvents(index + 1, turn)), ...events].map(
     ({ type, ...rest }, seq) => ({ type, seq, time: createdAt + seq, ...rest }),

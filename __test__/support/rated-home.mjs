@@ -36,8 +36,8 @@ class RatedHome {
   }
 
   /** Stores a `SessionLog` as it stands, and gives the file's path. */
-  save({ header, format, events }) {
-    const path = writeLog(this, { ...header, format, events })
+  save({ header, parentSession, format, events }) {
+    const path = writeLog(this, { ...header, parentSession, format, events })
     this.#saved.set(header.id, { header, events: events.map((event, seq) => ({ ...event, seq })), path })
     return path
   }

@@ -27,10 +27,10 @@ export class SessionLog {
     return this.append('request/header', { header: { tools } })
   }
 
-  /** Starts a turn with what the user typed. */
-  ask(content) {
+  /** Starts a turn with what the user typed, or with a message from another `source`. */
+  ask(content, source = { kind: 'user' }) {
     this.append('turn/start', { turn: ++this.#turn })
-    return this.inject(content, { kind: 'user' })
+    return this.inject(content, source)
   }
 
   /** Adds a message in the user's name, as the harness does with context and summaries. */
@@ -67,9 +67,25 @@ export class SessionLog {
     )
   }
 
+  /** Ends the turn. */
+  end(kind = 'completed') {
+    return this.append('turn/end', { turn: this.#turn, reason: { kind } })
+  }
+
+  /** Makes the last message stand in for those from `first` through `last`, each named by a text in it. */
+  replacing(first, last = first) {
+    const [start, end] = [first, last].map((text) =>
+      this.events.findIndex((event) => event.surfaceOp && JSON.stringify(event.data).includes(`"${text}"`)),
+    )
+    const range = this.format < 3 ? { start, end } : { startSeq: start, endSeq: end }
+    this.events.at(-1).surfaceOp = { op: 'replace', ...range }
+    return this
+  }
+
   /** Another session that repeats this one so far, message ids included. */
   fork(id) {
     const fork = new SessionLog({ ...this.header, id, format: this.format })
+    fork.parentSession = this.id
     fork.events = [...this.events]
     fork.#turn = this.#turn
     return fork

@@ -1,13 +1,13 @@
 //! Grows a log from arbitrary pieces, reading it after each. The reader must not crash, and what it
-//! proves from memory, a reader that starts afresh and the transcript must not contradict.
+//! proves from memory, a reader that starts afresh and the entries must not contradict.
 #![no_main]
 
 use std::fs;
 use std::io::Write;
 use std::sync::LazyLock;
 
-use dsh_local_feedback::journal::{Folder, LogFile, Reader, Transcript};
-use dsh_local_feedback::model::{Id};
+use dsh_local_feedback::journal::{Folder, LogFile, Reader};
+use dsh_local_feedback::model::Id;
 use libfuzzer_sys::fuzz_target;
 use tempfile::TempDir;
 
@@ -49,11 +49,11 @@ fuzz_target!(|data: &[u8]| {
 
         let proof = prove(&warm);
         assert!(proof.is_none() || proof == prove(&Reader::new(folder.clone())));
-        let mut transcript = Transcript::until([answer.clone()]);
+        let mut entries = Vec::new();
         if let Ok(Some(log)) = LogFile::open(&folder, &session, None)
-            && transcript.read_log(&log).is_ok()
+            && log.read_entries(&mut entries, |_| false).is_ok()
         {
-            assert!(proof.is_none() || transcript.through(&answer).is_some());
+            assert!(proof.is_none() || entries.iter().any(|entry| entry.answer_id() == Some(&answer)));
         }
     }
     fs::remove_file(dir.join(name)).unwrap();

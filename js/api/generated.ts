@@ -129,25 +129,45 @@ export type ExportChunk = {
   readonly total: number
   readonly report?: ExportReport
 }
-/** `jsonl`, `csv` and `stock` hold ratings; `kto`, `sft` and `dpo` hold conversations. */
+/** `jsonl` and `stock` hold ratings, `csv` also their turns, and `kto`, `sft` and `dpo` are for training. */
 export type ExportFormat = 'jsonl' | 'csv' | 'stock' | 'kto' | 'sft' | 'dpo'
 /** What became of the ratings that matched. */
 export type ExportReport = {
   readonly ratings: number
   readonly rows: number
+  /** The ratings that gave no row. */
   readonly skipped: ReadonlyArray<Skipped>
+  /** The ratings that gave rows but lost some of their steps, if any did. */
+  readonly partial?: ReadonlyArray<Skipped>
+  /** For a dataset that has rows. */
+  readonly tokens?: RowLengths
+  /** How many different values were removed, by kind. Absent if none were looked for. */
+  readonly redacted?: {
+    [key in string]: number
+  }
   /** Ratings that may have matched, had `mentions` or `tool` been able to search their log. */
   readonly unsearched?: number
 }
-/** Asks for a file. */
+/** Asks for a file. The options are for `kto`, `sft` and `dpo`, and those of redaction for `csv` too. */
 export type ExportRequest = {
   readonly format: ExportFormat
-  /** Keeps only this many turns of each conversation, the rated one included. */
+  /** `all` by default. */
+  readonly steps?: Steps | undefined
+  /** Keeps only this many turns that a person or a goal began, and the workspace's instructions. */
   readonly turns?: number | undefined
+  /** Drops whole earlier turns until a row fits, by an estimate that errs high. */
+  readonly maxTokens?: number | undefined
+  readonly split?: Split | undefined
   /** Includes the model's reasoning. */
   readonly reasoning?: boolean | undefined
-  /** How `kto` and `dpo` write a tool call's arguments; `object` by default. */
+  /** By default `string` for `sft`, and otherwise `object`. */
   readonly toolArguments?: ToolArguments | undefined
+  /** Adds the ids that lead from a row back to its rating. */
+  readonly metadata?: boolean | undefined
+  /** Texts to remove beside the secrets. */
+  readonly redact?: ReadonlyArray<string> | undefined
+  /** Leaves secrets and the home folder in. */
+  readonly noRedact?: boolean | undefined
   readonly filter?: Filter | undefined
 }
 /** A part of a rating that a revision can change. */
@@ -548,6 +568,14 @@ export type Revision = {
   readonly note?: string
   readonly category?: Category
 }
+/** The rows' estimated lengths in tokens. The estimate errs high. */
+export type RowLengths = {
+  readonly min: number
+  readonly median: number
+  /** Nineteen rows in twenty are no longer than this. */
+  readonly p95: number
+  readonly max: number
+}
 export type Rule = {
   /** From 1, through the local, the shared and the home's file. */
   readonly number: number
@@ -626,11 +654,14 @@ export type ShowRequest = {
 /** Why a rating gave no row. */
 export type SkipReason =
   | 'unsupported-content'
+  | 'cut-off'
+  | 'too-long'
   | 'contradictory'
   | 'other-lifecycle'
   | 'duplicate'
   | 'negative'
   | 'unpaired'
+  | 'other-split'
   | UnavailableReason
 /** The ratings left out for one reason. */
 export type Skipped = {
@@ -643,6 +674,8 @@ export type SkippedRating = {
   readonly id: number
   readonly detail: string
 }
+/** About nine sessions in ten are in `train`, each with its forks. */
+export type Split = 'train' | 'validation'
 /** Counts of answers. One that is rated in a session and in its forks counts once. */
 export type Stats = {
   /**
@@ -668,6 +701,8 @@ export type StatsRequest = {
   readonly by: Grouping
   readonly filter?: Filter | undefined
 }
+/** Which steps are learnt from: `all` of a turn's up to the rated message, or the `last` alone. */
+export type Steps = 'all' | 'last'
 /** A turn's actions in a line. */
 export type Summary = {
   /** In English, such as `read 3, edited src/a.rs, ran 2 (1 failed)`. Empty if there were none. */
@@ -687,6 +722,7 @@ export type SummaryPart = {
 }
 /** A tag, in lower case and without its `#`. A request may have either case, and the `#`. */
 export type Tag = string
+/** How a call's `arguments` are written. */
 export type ToolArguments = 'object' | 'string'
 /** All that led to an answer. */
 export type Turn = {

@@ -12,7 +12,7 @@ use strum::VariantNames;
 use crate::Result;
 use crate::model::{Category, Rating, wire};
 use crate::review::Grouping;
-use crate::transfer::export::{Format, ToolArguments};
+use crate::transfer::export::{Format, Split, Steps, ToolArguments};
 
 pub fn request<T: DeserializeOwned>(flags: &impl Serialize) -> Result<T> {
     wire::request(&wire::json(flags))
@@ -102,15 +102,33 @@ pub struct ExportFlags {
     /// jsonl has every field and revision, stock is dsh 0.1's sidecar, and kto, sft and dpo are for training
     #[arg(long, default_value = "jsonl", value_parser = OneOf::new(Format::VARIANTS))]
     format: String,
-    /// Keep only the last N turns of each conversation, the rated one included
+    /// Learn from all steps of a rated turn, or from the rated message alone [default: all]
+    #[arg(long, value_name = "WHICH", value_parser = OneOf::new(Steps::VARIANTS))]
+    steps: Option<String>,
+    /// Keep only the last N turns that a person or a goal began
     #[arg(long, value_name = "N")]
     turns: Option<NonZeroUsize>,
+    /// Drop earlier turns until a row fits in N tokens, by an estimate that errs high
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<NonZeroUsize>,
+    /// One side of a stable split of the sessions, about nine to one
+    #[arg(long, value_name = "SIDE", value_parser = OneOf::new(Split::VARIANTS))]
+    split: Option<String>,
     /// Include the model's reasoning
     #[arg(long)]
     reasoning: bool,
-    /// How kto and dpo write a tool call's arguments
-    #[arg(long, value_name = "AS", default_value = "object", value_parser = OneOf::new(ToolArguments::VARIANTS))]
-    tool_arguments: String,
+    /// How a tool call's arguments are written [default: string for sft, else object]
+    #[arg(long, value_name = "AS", value_parser = OneOf::new(ToolArguments::VARIANTS))]
+    tool_arguments: Option<String>,
+    /// Add the ids that lead from a row back to its rating
+    #[arg(long)]
+    metadata: bool,
+    /// Remove this text too; may be repeated
+    #[arg(long, value_name = "TEXT")]
+    redact: Vec<String>,
+    /// Leave secrets and the home folder in
+    #[arg(long, conflicts_with = "redact")]
+    no_redact: bool,
     #[command(flatten)]
     filter: FilterFlags,
 }

@@ -9,7 +9,7 @@ use super::terminal::{counted, word};
 use super::{Exit, Terminal};
 use crate::home::Ratings;
 use crate::model::wire;
-use crate::transfer::export::{Chunk, ExportRequest, Skipped};
+use crate::transfer::export::{self, Chunk, ExportRequest, Lengths, Skipped};
 use crate::transfer::target;
 use crate::{Fault, Result};
 
@@ -48,18 +48,30 @@ pub fn export(
     if terminal.json {
         terminal.remark(&wire::json(&report));
     } else {
-        terminal.remark(&format!(
-            "Wrote {} from {}.",
-            counted(report.rows, "row"),
-            counted(report.ratings, "rating")
-        ));
-        terminal.remark_unsearched(report.unsearched.unwrap_or_default());
-        for Skipped { reason, count, examples } in &report.skipped {
-            terminal.remark(&format!("Left out {}: {}", counted(*count, "rating"), word(reason)));
-            for example in examples.iter().filter(|_| !reason.is_routine()) {
-                terminal.remark(&format!("  {}: {}", example.id, example.detail));
-            }
+        describe(&report, terminal);
+    }
+    let mut left_out = report.skipped.iter().chain(report.partial.iter().flatten());
+    Ok(Exit::attention_if(left_out.any(|skipped| !skipped.reason.is_routine())))
+}
+
+fn describe(report: &export::Report, terminal: &Terminal) {
+    let export::Report { ratings, rows, skipped, partial, tokens, redacted, unsearched } = report;
+    terminal.remark(&format!("Wrote {} from {}.", counted(*rows, "row"), counted(*ratings, "rating")));
+    if let Some(Lengths { min, median, p95, max }) = tokens {
+        let lengths = format!("least {min}, median {median}, 95% within {p95}, most {max}");
+        terminal.remark(&format!("Tokens in a row, estimated high: {lengths}."));
+    }
+    let removed = redacted.iter().flatten().map(|(kind, count)| format!("{count} {kind}")).join(", ");
+    if !removed.is_empty() {
+        terminal.remark(&format!("Removed {removed}."));
+    }
+    terminal.remark_unsearched(unsearched.unwrap_or_default());
+    let wholly = skipped.iter().map(|skipped| ("Left out", skipped));
+    let partly = partial.iter().flatten().map(|skipped| ("Left out some steps of", skipped));
+    for (what, Skipped { reason, count, examples }) in wholly.chain(partly) {
+        terminal.remark(&format!("{what} {}: {}", counted(*count, "rating"), word(reason)));
+        for example in examples.iter().filter(|_| !reason.is_routine()) {
+            terminal.remark(&format!("  {}: {}", example.id, example.detail));
         }
     }
-    Ok(Exit::attention_if(report.skipped.iter().any(|skipped| !skipped.reason.is_routine())))
 }

@@ -1,76 +1,127 @@
-//! Pairs each liked answer with each disliked one that follows the same prompt.
+//! `dpo`. The logs of a pair are read again to write it, so that no conversation is ever set aside.
 
-use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 
-use super::chat::Example;
+use super::copies::Copies;
+use super::example::Message;
+use super::fit;
+use super::formats::chat::Metadata;
+use super::formats::dpo;
+use super::omission::Omission;
+use super::options::Options;
+use super::pairing::{self, Outcomes, Pair, Side};
+use super::part::Parts;
+use super::scrubber::Scrubber;
 use crate::Result;
-use crate::model::Rating;
-use crate::store::scratch::Scratch;
-use crate::transfer::export::{Output, SkipReason};
+use crate::host::SessionLog;
+use crate::journal::{Context, Contexts, Digest, digest};
+use crate::transfer::export::{Output, SkipReason, Source};
 
-/// The examples so far, by prompt. Each is read back only to make a pair.
-pub struct Pairs {
-    liked: Scratch,
-    disliked: Scratch,
-    sides: Scratch,
+pub fn write(source: &Source, copies: &Copies, options: &Options, output: &mut Output) -> Result<()> {
+    let (pairs, outcomes) = pairing::find(source, copies, options, output)?;
+    let mut writer = Writer { source, options, outcomes: &outcomes, written: HashSet::new(), output };
+    pairs.each_group(|pairs| writer.related_pairs(pairs))?;
+    outcomes.report(output)
 }
 
-/// Enough of an example to tell whether it found a partner.
-#[derive(Serialize, Deserialize)]
-struct Side {
-    id: i64,
-    rating: Rating,
-    answer_key: u128,
+struct Writer<'a, 'o> {
+    source: &'a Source<'a>,
+    options: &'a Options,
+    outcomes: &'a Outcomes,
+    /// Redaction and fitting can make two pairs one.
+    written: HashSet<Digest>,
+    output: &'a mut Output<'o>,
 }
 
-impl Pairs {
-    pub fn new() -> Result<Self> {
-        Ok(Self { liked: Scratch::new()?, disliked: Scratch::new()?, sides: Scratch::new()? })
+/// One side's log, ready to give its half of a row.
+struct Half<'a> {
+    log: &'a SessionLog,
+    contexts: Contexts<'a>,
+    parts: Parts<'a>,
+}
+
+impl<'a> Half<'a> {
+    fn new(log: &'a SessionLog, scrubber: &'a Scrubber, options: &Options) -> Self {
+        Self {
+            log,
+            contexts: Contexts::of(&log.entries),
+            parts: Parts::new(&log.entries, scrubber, options.reasoning),
+        }
     }
 
-    /// Calls `pair` with the chosen and the rejected side of each pair that `example` completes.
-    pub fn add(
-        &self,
-        mut example: Example,
-        mut pair: impl FnMut(&Example, &Example) -> Result<()>,
-    ) -> Result<()> {
-        let Example { id, rating, prompt_key, answer_key, .. } = example;
-        let liked = rating == Rating::Positive;
-        let (own, opposite) =
-            if liked { (&self.liked, &self.disliked) } else { (&self.disliked, &self.liked) };
-        for other in
-            opposite.group::<Example>(prompt_key)?.iter().filter(|other| other.answer_key != answer_key)
-        {
-            if liked { pair(&example, other) } else { pair(other, &example) }?;
-        }
-        // A pair has the prompt and the tools of its chosen side.
-        if !liked {
-            (example.prompt, example.tools) = Default::default();
-        }
-        own.add(prompt_key, &example)?;
-        self.sides.add(prompt_key, &Side { id, rating, answer_key })
+    /// Fails only if the log has changed since the pair was found.
+    fn context(&self, side: &Side) -> Result<Context<'_>, Omission> {
+        let place = self.log.place_of(&side.step)?;
+        self.contexts.at(place).ok_or_else(|| Omission::misplaced_message(self.log))
     }
+}
 
-    pub fn report_unpaired(self, output: &mut Output) -> Result<()> {
-        self.sides.each_group(|sides: Vec<Side>| {
-            let (liked, disliked): (Vec<_>, Vec<_>) =
-                sides.iter().partition(|side| side.rating == Rating::Positive);
-            for side in &sides {
-                let opposite = if side.rating == Rating::Positive { &disliked } else { &liked };
-                match opposite.first() {
-                    None => output.skip(
-                        side.id,
-                        SkipReason::Unpaired,
-                        "no answer to its prompt has the other rating",
-                    ),
-                    Some(twin) if opposite.iter().all(|other| other.answer_key == side.answer_key) => {
-                        let detail = format!("rating {} says the opposite of the same words", twin.id);
-                        output.skip(side.id, SkipReason::Contradictory, detail);
+impl Writer<'_, '_> {
+    /// One scrubber learns all their logs: a secret that either side gives away leaves both under one number,
+    /// and what forks have in common is scanned once.
+    fn related_pairs(&mut self, mut pairs: Vec<Pair>) -> Result<()> {
+        pairs.sort_by_key(|pair| {
+            (pair.chosen.log, pair.rejected.log, pair.chosen.rating, pair.rejected.rating)
+        });
+        let (mut scrubber, written_before) = (None, self.written.len());
+        for pairs in pairs.chunk_by(|a, b| a.chosen.log == b.chosen.log) {
+            let chosen = self.log(pairs.iter().map(|pair| &pair.chosen))?;
+            let scrubber =
+                scrubber.get_or_insert_with(|| Scrubber::of(&chosen, self.options.redaction.as_ref()));
+            scrubber.learn(&chosen.entries);
+            for pairs in pairs.chunk_by(|a, b| a.rejected.log == b.rejected.log) {
+                let rejected = self.log(pairs.iter().map(|pair| &pair.rejected))?;
+                scrubber.learn(&rejected.entries);
+                let halves = [&chosen, &rejected].map(|log| Half::new(log, scrubber, self.options));
+                for pair in pairs {
+                    let outcome = self.pair(pair, &halves)?;
+                    for side in [&pair.chosen, &pair.rejected] {
+                        self.outcomes.add(side, outcome.as_ref().copied())?;
                     }
-                    Some(_) => {}
                 }
+                self.output.advance(0)?;
             }
-            Ok(())
-        })
+        }
+        if let Some(scrubber) = scrubber.filter(|_| self.written.len() > written_before) {
+            self.output.count_removed(scrubber.removed());
+        }
+        Ok(())
+    }
+
+    fn log<'s>(&self, sides: impl Iterator<Item = &'s Side>) -> Result<SessionLog> {
+        self.source.logs.read(&sides.map(|side| self.source.rating(side.rating)).collect::<Result<Vec<_>>>()?)
+    }
+
+    fn pair(&mut self, pair: &Pair, [chosen, rejected]: &[Half; 2]) -> Result<Result<(), Omission>> {
+        let options = self.options;
+        let steps = || {
+            let rival = Message::trained(rejected.parts.message(rejected.context(&pair.rejected)?.step));
+            let example =
+                fit::example(&chosen.context(&pair.chosen)?, &[], Some(&rival), &chosen.parts, options)?;
+            Ok((example, rival))
+        };
+        let (example, rival) = match steps() {
+            Ok(steps) => steps,
+            Err(omission) => return Ok(Err(omission)),
+        };
+        let mut row = dpo::row(&example, &rival, options);
+        let words @ [_, liked, disliked] = row.digests();
+        if liked == disliked {
+            return Ok(Err(Omission::new(
+                SkipReason::Unpaired,
+                "the two replies differ only in what was redacted",
+            )));
+        } else if !self.written.insert(digest(words)) {
+            return Ok(Err(Omission::new(
+                SkipReason::Duplicate,
+                "its pair reads the same as one that was written",
+            )));
+        }
+        let metadata = |side: &Side| -> Result<_> {
+            Ok(Metadata::new(&self.source.rating(side.rating)?, [&side.step], options))
+        };
+        let sides = metadata(&pair.chosen)?.zip(metadata(&pair.rejected)?);
+        row.metadata = sides.map(|(chosen, rejected)| dpo::Sides { chosen, rejected });
+        self.output.example(&row, example.tokens().max(example.prompt_tokens() + rival.tokens())).map(Ok)
     }
 }

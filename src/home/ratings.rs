@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::host::Logs;
 use crate::rating::{Editor, Service};
-use crate::review::{Review, csv};
+use crate::review::Review;
 use crate::transfer::export::{Chunk, ExportRequest, Format, Output, Source, files};
 use crate::{Fault, Result, dataset};
 
@@ -50,20 +50,21 @@ impl Ratings {
 
     /// Blocks until `sink` has taken the whole file, or has failed.
     pub fn export(&self, request: &ExportRequest, sink: &mut dyn FnMut(Chunk) -> Result<()>) -> Result<()> {
-        let review = self.review();
-        let (mut selection, unsearched) = review.select(&request.filter)?;
+        request.check()?;
+        let (mut selection, unsearched) = self.review().select(&request.filter)?;
         if request.format == Format::Stock {
             // The stock plugin has one rater.
             selection.filter.rater.get_or_insert_default();
         }
         let snapshot = self.editor.store().snapshot()?;
         let source = Source { logs: &self.logs, snapshot, selection };
-        let mut output = Output::new(source.snapshot.count(&source.selection)?, sink);
+        let mut output = Output::new(source.snapshot.count(&source.selection)?, request.redacts(), sink);
         match request.format {
             Format::Jsonl => files::jsonl(&source, self.editor.actor(), &mut output),
-            Format::Csv => csv::write(&review, &source, &mut output),
             Format::Stock => files::stock(&source, &mut output),
-            Format::Kto | Format::Sft | Format::Dpo => dataset::write(&source, request, &mut output),
+            Format::Csv | Format::Kto | Format::Sft | Format::Dpo => {
+                dataset::write(&source, request, &mut output)
+            }
         }?;
         drop(source);
         output.finish(unsearched)

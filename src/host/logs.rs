@@ -1,18 +1,18 @@
 //! Conversations, read from the log files or else through the host when asked for, and never stored.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::thread;
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use thread_priority::ThreadPriority;
 use ts_rs::TS;
 
-use super::{Host, Stored};
-use crate::journal::{Entry, Folder, LogFile, TRANSCRIPT_EVENTS, Transcript};
-use crate::model::{Record, Session, by_session};
+use super::{Host, SessionLog, Stored};
+use crate::journal::{ENTRY_EVENTS, Entry, Folder, LogFile};
+use crate::model::{Id, Record, Session, by_session};
 use crate::{Fault, Result};
 
 /// Each holds a conversation in memory, and with more the writing of rows cannot keep up.
@@ -25,7 +25,7 @@ pub struct Logs {
     pub host: Option<Arc<Host>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum UnavailableReason {
     LogMissing,
@@ -39,20 +39,13 @@ pub struct Unavailable {
     pub detail: String,
 }
 
-/// One log, read as far as the rated answers that it was read for.
-pub struct Conversation(Result<Transcript, Unavailable>);
-
-impl Conversation {
-    /// The conversation up to and including the rated answer.
-    pub fn through(&self, record: &Record) -> Result<&[Entry], Unavailable> {
-        let transcript = self.0.as_ref().map_err(Clone::clone)?;
-        transcript.through(&record.item.message_id).ok_or_else(|| {
-            if transcript.torn {
-                return Unavailable::unreadable(&record.session, "it is cut off before this answer");
-            }
-            Unavailable::no_such_answer(record)
-        })
-    }
+/// How much of a log to read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    Nothing,
+    /// As far as the last rated answer.
+    Answers,
+    End,
 }
 
 impl Unavailable {
@@ -72,8 +65,8 @@ impl Unavailable {
         Self { reason: UnavailableReason::LogUnreadable, detail }
     }
 
-    pub fn no_such_answer(Record { session, item, .. }: &Record) -> Self {
-        let detail = format!("the log of session {} has no answer {}", session.id, item.message_id);
+    pub fn no_such_answer(session: &Session, answer: &Id) -> Self {
+        let detail = format!("the log of session {} has no answer {answer}", session.id);
         Self { reason: UnavailableReason::MessageMissing, detail }
     }
 }
@@ -101,11 +94,6 @@ impl Host {
     }
 }
 
-/// The transcript that ends with the last of these answers, before anything is read into it.
-fn until<'a>(records: impl IntoIterator<Item = &'a Record>) -> Transcript {
-    Transcript::until(records.into_iter().map(|record| record.item.message_id.clone()))
-}
-
 /// Lowers this thread's priority, so that readers on every core do not keep a put waiting for one.
 pub fn give_way() {
     // Below normal on every system: a niceness of 9 on Linux.
@@ -122,63 +110,76 @@ impl Logs {
         Some(LogFile::open(self.folder.as_ref()?, &session.id, Some(&session.workspace)).ok()??.session)
     }
 
-    /// Visits the ratings of each batch, a log at a time and in order. A log is decoded once, as far as
-    /// the answers that are `wanted`, and the next few are decoded on other cores meanwhile.
-    pub fn each_conversation(
+    /// The whole log of these ratings, which are of one session.
+    pub fn read(&self, ratings: &[Record]) -> Result<SessionLog> {
+        let direct = self.read_file(ratings, Reach::End);
+        Ok(self.ask_host(&direct, ratings)?.unwrap_or(direct))
+    }
+
+    /// Visits the ratings of each batch, a log at a time and in order. Each log is decoded once, and the
+    /// next few are decoded and `prepare`d on other cores meanwhile.
+    pub fn each_log<T: Send>(
         &self,
         batches: impl IntoIterator<Item = Result<Vec<Record>>>,
-        wanted: impl Fn(&Record) -> bool,
-        mut visit: impl FnMut(&[Record], Conversation) -> Result<()>,
+        reach: impl Fn(&[Record]) -> Reach,
+        prepare: impl Fn(&SessionLog) -> T + Sync,
+        mut visit: impl FnMut(&[Record], &SessionLog, T) -> Result<()>,
     ) -> Result<()> {
-        let unread = |records: &[Record]| until(records.iter().filter(|record| wanted(record)));
+        let prepare = &prepare;
         thread::scope(|scope| {
-            let mut started = batches.into_iter().map_ok(by_session).flatten_ok().map(|records| {
-                let records = records?;
-                let (session, transcript) = (records[0].session.clone(), unread(&records));
+            let mut started = batches.into_iter().map_ok(by_session).flatten_ok().map(|ratings| {
+                let ratings = ratings?;
+                let reach = reach(&ratings);
                 let reader = thread::Builder::new().spawn_scoped(scope, move || {
                     give_way();
-                    self.read_file(&session, transcript)
+                    let log = self.read_file(&ratings, reach);
+                    (prepare(&log), log, ratings)
                 });
-                Ok((records, reader.map_err(Fault::io("a thread to read a log"))?))
+                reader.map_err(Fault::io("a thread to read a log"))
             });
             let mut ahead: VecDeque<_> = started.by_ref().take(LOGS_AHEAD).collect::<Result<_>>()?;
-            while let Some((records, reader)) = ahead.pop_front() {
-                let direct = reader.join().unwrap_or_else(|panic| resume_unwind(panic));
+            while let Some(reader) = ahead.pop_front() {
+                let (prepared, direct, ratings) = reader.join().unwrap_or_else(|panic| resume_unwind(panic));
                 ahead.extend(started.next().transpose()?);
-                visit(&records, self.or_from_host(direct, &records[0].session, unread(&records))?)?;
+                match self.ask_host(&direct, &ratings)? {
+                    Some(log) => visit(&ratings, &log, prepare(&log))?,
+                    None => visit(&ratings, &direct, prepared)?,
+                }
             }
             Ok(())
         })
     }
 
-    fn read_file(&self, session: &Session, mut transcript: Transcript) -> Result<Transcript, Unavailable> {
-        if transcript.is_complete() {
-            return Ok(transcript);
-        }
-        let log = open_log(self.folder.as_ref().ok_or_else(|| Unavailable::missing(session))?, session)?;
-        transcript
-            .read_log(&log)
-            .map(|()| transcript)
-            .map_err(|cause| Unavailable::unreadable(session, cause))
+    fn read_file(&self, ratings: &[Record], reach: Reach) -> SessionLog {
+        let (session, mut entries) = (&ratings[0].session, Vec::new());
+        let mut awaited: HashSet<_> = ratings.iter().map(|record| &record.item.message_id).collect();
+        let mut checked = 0;
+        let enough = |read: &[Entry]| {
+            read[checked..].iter().filter_map(Entry::answer_id).for_each(|id| _ = awaited.remove(id));
+            checked = read.len();
+            reach == Reach::Answers && awaited.is_empty()
+        };
+        let read = match &self.folder {
+            _ if reach == Reach::Nothing => Ok(()),
+            None => Err(Unavailable::missing(session)),
+            Some(folder) => open_log(folder, session).and_then(|log| {
+                log.read_entries(&mut entries, enough)
+                    .map_err(|cause| Unavailable::unreadable(session, cause))
+            }),
+        };
+        SessionLog::new(session, entries, read.err())
     }
 
-    /// Asks the host for a log that could not be read directly. It reads on its event loop, so one at a time.
-    fn or_from_host(
-        &self,
-        direct: Result<Transcript, Unavailable>,
-        session: &Session,
-        unread: Transcript,
-    ) -> Result<Conversation> {
-        let (Err(_), Some(host)) = (&direct, &self.host) else { return Ok(Conversation(direct)) };
-        let stored = tokio::runtime::Handle::current().block_on(host.stored(session, &TRANSCRIPT_EVENTS))?;
-        Ok(Conversation(stored.and_then(|stored| {
-            stored.events().try_fold(unread, |mut transcript, event| {
-                let event = event.map_err(|fault| Unavailable::unreadable(session, fault))?;
-                transcript
-                    .push(&event)
-                    .map(|()| transcript)
-                    .map_err(|cause| Unavailable::unreadable(session, cause))
-            })
-        })))
+    /// The host's reading of a log, if the `direct` one falls short and the host's goes as far.
+    /// It reads on its event loop, so it is asked for one log at a time.
+    fn ask_host(&self, direct: &SessionLog, ratings: &[Record]) -> Result<Option<SessionLog>> {
+        let Some(host) = self.host.as_ref().filter(|_| direct.falls_short(ratings)) else { return Ok(None) };
+        let (session, mut entries) = (&direct.session, Vec::new());
+        let stored = tokio::runtime::Handle::current().block_on(host.stored(session, &ENTRY_EVENTS))?;
+        let read = stored.and_then(|stored| {
+            (stored.lines().try_for_each(|line| Entry::parse(line).map(|entry| entries.extend(entry))))
+                .map_err(|cause| Unavailable::unreadable(session, cause))
+        });
+        Ok((entries.len() >= direct.entries.len()).then(|| SessionLog::new(session, entries, read.err())))
     }
 }

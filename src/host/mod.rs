@@ -1,6 +1,7 @@
 //! What we ask of a host. Every question has a deadline, and every answer is checked.
 
 mod barrier;
+mod log;
 mod logs;
 
 use std::collections::HashMap;
@@ -17,7 +18,7 @@ use serde_json::value::RawValue;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
-pub use self::{barrier::*, logs::*};
+pub use self::{barrier::*, log::*, logs::*};
 use crate::journal::Event;
 use crate::model::{Id, Item, Origin, Session, Text, Thrown, wire};
 use crate::{Fault, Result};

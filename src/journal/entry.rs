@@ -367,7 +367,12 @@ impl LogFile {
         let (mut records, mut last, mut unchecked) =
             (self.records_after(self.header)?, self.header, Vec::new());
         while let Some(record) = records.next(|line| {
-            unchecked.extend(Entry::parse(line)?);
+            match Entry::parse(line)? {
+                Some(entry) => unchecked.push(entry),
+                // Only without a checksum could damage hide a message in another kind of event.
+                None if !self.format.compressed => _ = serde_json::from_slice::<IgnoredAny>(line)?,
+                None => {}
+            }
             Ok(())
         })? {
             entries.append(&mut unchecked);

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use crate::model::{Id, Millis, Origin, Text};
+use crate::model::{Id, Millis, Origin};
 
 pub const ANSWER_EVENT: &str = "assistant/message";
 const STOCK_PUT: &str = "feedback/message-put";
@@ -26,7 +26,6 @@ pub struct Event<'a> {
 
 pub enum Body<'a> {
     Message(Message<'a>),
-    Request(Request<'a>),
     Stock(StockEvent),
     Other,
 }
@@ -35,35 +34,19 @@ pub enum Body<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct Message<'a> {
     pub id: Id,
-    /// Left as JSON: only a transcript needs the text.
-    #[serde(borrow)]
-    pub content: Vec<&'a RawValue>,
+    content: Vec<IgnoredAny>,
     #[serde(borrow, default)]
     source: Source<'a>,
-    pub tool_call_id: Option<Text>,
     #[serde(skip)]
     turn: Option<u32>,
-    /// The user stopped the model before it had finished.
-    #[serde(skip)]
-    pub interrupted: bool,
 }
 
 /// Plugins define their own sources, so a field may hold anything.
 #[derive(Default, Deserialize)]
 struct Source<'a> {
     #[serde(borrow)]
-    kind: Option<&'a RawValue>,
     provider: Option<&'a RawValue>,
     model: Option<&'a RawValue>,
-}
-
-/// What the model is given beside the messages, from here on.
-#[derive(Deserialize)]
-pub struct Request<'a> {
-    /// Up to format 2; later formats log the system prompt as a message.
-    #[serde(borrow)]
-    pub system: Option<&'a RawValue>,
-    pub tools: Option<&'a RawValue>,
 }
 
 /// A rating that the stock plugin logged. It is left as JSON, so that a bad one spoils nothing else.
@@ -93,14 +76,12 @@ struct MessageData<'a> {
     #[serde(borrow)]
     message: Message<'a>,
     turn: Option<u32>,
-    #[serde(default)]
-    interrupted: bool,
 }
 
 #[derive(Deserialize)]
-struct RequestData<'a> {
-    #[serde(borrow)]
-    header: Request<'a>,
+struct RequestData {
+    #[serde(rename = "header")]
+    _header: IgnoredAny,
 }
 
 #[derive(Deserialize)]
@@ -121,11 +102,11 @@ impl<'a> Event<'a> {
         match kind {
             "user/message" => Self::read(line, |message, _| (1, Body::Message(message))),
             ANSWER_EVENT | "system/message" | "developer/message" | "tool/result" => {
-                Self::read(line, |MessageData { message, turn, interrupted }, _| {
-                    (1, Body::Message(Message { turn, interrupted, ..message }))
+                Self::read(line, |MessageData { message, turn }, _| {
+                    (1, Body::Message(Message { turn, ..message }))
                 })
             }
-            "request/header" => Self::read(line, |RequestData { header }, _| (1, Body::Request(header))),
+            "request/header" => Self::read(line, |_: RequestData, _| (1, Body::Other)),
             STOCK_PUT | STOCK_DELETE => Self::read(line, |data, time| {
                 (1, Body::Stock(StockEvent { deletes: kind == STOCK_DELETE, time, data }))
             }),
@@ -146,18 +127,8 @@ impl<'a> Event<'a> {
     }
 
     /// False for a message that replaces earlier ones, as compaction writes.
-    pub fn is_appended(&self) -> bool {
+    fn is_appended(&self) -> bool {
         self.surface_op.is_some_and(|op| op.get() == r#""append""#)
-    }
-
-    /// The `seq` of the first message that this one replaces.
-    pub fn replaces(&self) -> Option<u64> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Replace {
-            start_seq: u64,
-        }
-        serde_json::from_str(self.surface_op?.get()).ok().map(|Replace { start_seq }| start_seq)
     }
 
     /// The message, if it can be rated: an assistant's, appended and not empty.
@@ -193,10 +164,5 @@ impl Message<'_> {
     pub fn origin(&self) -> Origin {
         let text = |field: Option<&RawValue>| serde_json::from_str(field?.get()).ok();
         Origin { provider: text(self.source.provider), model: text(self.source.model), turn: self.turn }
-    }
-
-    /// Whether a person typed it, rather than the harness adding context in their name.
-    pub fn is_typed(&self) -> bool {
-        self.source.kind.is_some_and(|kind| kind.get() == r#""user""#)
     }
 }

@@ -65,36 +65,41 @@ struct HeaderLine<'a> {
     #[serde(rename = "delegationDepth")]
     _delegation_depth: u64,
     is_seeded: Option<bool>,
+    parent_session: Option<Id>,
 }
 
 #[derive(Clone)]
 pub(super) struct Header {
     pub session: Session,
+    parent: Option<Id>,
     format: Format,
     span: Span,
 }
 
 impl Header {
     fn read(file: &File, size: u64, format: Format) -> Result<Self, Unreadable> {
-        let mut session = None;
+        let (mut session, mut parent) = (None, None);
         let input = section(file, 0, size, HEADER_BUFFER);
         let header = Records::new(input, 0, format.compressed)?.next(|line| {
             let header: HeaderLine = serde_json::from_slice(line)?;
             let known = header.r#type == "session"
                 && header.version == format.version
                 && header.is_seeded.is_some() == (format.version >= 2);
+            parent = header.parent_session;
             match session.replace(serde_json::from_slice::<Session>(line)?) {
                 None if known => Ok(()),
                 _ => Err(Unreadable::Format),
             }
         })?;
         let (span, session) = header.zip(session).ok_or(Unreadable::Damaged("it has no header"))?;
-        Ok(Self { session, format, span })
+        Ok(Self { session, parent, format, span })
     }
 }
 
 pub struct LogFile {
     pub session: Session,
+    /// The session that this one was forked from, or that delegated to it.
+    pub parent: Option<Id>,
     /// Taken when the file was opened. Nothing appended later is read.
     pub stamp: Stamp,
     pub(super) format: Format,
@@ -130,7 +135,7 @@ impl LogFile {
         let file = File::open(&path)?;
         let stamp = Stamp::of(&file.metadata()?);
 
-        let Header { session: found, span: header, .. } = match seen {
+        let Header { session: found, parent, span: header, .. } = match seen {
             Some(seen) if seen.format == format && holds(&file, seen.span) => seen,
             _ => Header::read(&file, stamp.size, format)?,
         };
@@ -139,7 +144,7 @@ impl LogFile {
         {
             return Err(Unreadable::Damaged("its header belongs in another folder"));
         }
-        Ok(Self { session: found, stamp, format, header, file })
+        Ok(Self { session: found, parent, stamp, format, header, file })
     }
 
     /// Whether the file ends where this record does.
@@ -173,7 +178,12 @@ impl LogFile {
     }
 
     pub(super) fn seen(&self) -> Header {
-        Header { session: self.session.clone(), format: self.format, span: self.header }
+        Header {
+            session: self.session.clone(),
+            parent: self.parent.clone(),
+            format: self.format,
+            span: self.header,
+        }
     }
 
     /// Runs `read`, which reads the log from `offset`, and keeps a long one from holding up other calls.

@@ -3,9 +3,11 @@
 //! `layout` finds a log and `records` splits it into checked lines. `event` reads as much of a line as the
 //! `reader` needs to prove that an answer is stored. `entry` reads all of it, whether it came from a file
 //! or from the host, and a `turn` is made of entries. `lookup` reads a few turns without the rest.
+//! A `context` is what the model saw when it took a step, and `prompt` tells when two are the same.
 
 mod action;
-pub mod entry;
+mod context;
+mod entry;
 mod event;
 mod facts;
 mod file;
@@ -14,15 +16,16 @@ mod hint;
 mod index;
 mod layout;
 mod lookup;
-pub mod message;
+mod message;
+mod prompt;
 mod reader;
 mod records;
 mod source;
-mod transcript;
 mod turn;
 
 pub use action::{Action, ActionKind};
-pub use entry::ENTRY_EVENTS;
+pub use context::{Context, Contexts, Seen, Setting, SystemPrompt};
+pub use entry::{Body, ENTRY_EVENTS, Entry};
 pub use event::{ANSWER_EVENT, Event, STOCK_EVENTS, StockEvent};
 pub use facts::Facts;
 pub use file::{LogFile, Stamp};
@@ -30,11 +33,11 @@ pub use hint::Hint;
 pub use index::answers_in_older_logs;
 pub use layout::{Folder, Listing};
 pub use lookup::{Findings, Found, Lookup, Sift};
-pub use message::{Block, Call, Hunk, Message, Usage};
+pub use message::{Block, Call, Hunk, Message, Role, Usage};
+pub use prompt::{Digest, digest, same_prompt};
 pub use reader::{Log, Reader};
 pub use records::MAX_LINE_BYTES;
 pub use source::{Requester, Source, Voice};
-pub use transcript::{Entry, Role, TRANSCRIPT_EVENTS, Transcript};
 pub use turn::{Request, Step, Turn};
 
 /// Why a log cannot be read directly.

@@ -160,6 +160,12 @@ pub struct Record {
     pub origin: Origin,
 }
 
+impl Record {
+    pub fn is_liked(&self) -> bool {
+        self.item.opinion.rating == Rating::Positive
+    }
+}
+
 /// Groups ratings by the log that they refer to, keeping their order.
 pub fn by_session(records: Vec<Record>) -> impl Iterator<Item = Vec<Record>> {
     let mut groups = indexmap::IndexMap::<_, Vec<_>>::new();

@@ -1,7 +1,6 @@
 //! Reading across sessions, for the command line, the JavaScript API and the Remote alike.
 //! Reads block, on a connection of their own: they never hold up a put.
 
-pub mod csv;
 mod exchange;
 mod mentions;
 mod page;

@@ -223,7 +223,7 @@ impl<T> Task<'_, T> {
                 (None, Some(damage)) => Err(Unavailable::unreadable(&record.session, damage)),
                 (None, None) => {
                     (after.facts, after.hint) = (None, None);
-                    Err(Unavailable::no_such_answer(record))
+                    Err(Unavailable::no_such_answer(&record.session, &record.item.message_id))
                 }
             });
         }

@@ -5,6 +5,7 @@ pub mod backup;
 mod connection;
 mod fault;
 mod files;
+pub mod forks;
 pub mod marks;
 pub mod merge;
 mod pool;

@@ -40,22 +40,20 @@ pub(super) fn oldest_first(db: &Connection, selection: &Selection, after: i64) -
 
 /// The selected ratings of the first session id that sorts after `after`, in order of first creation.
 pub(super) fn next_session(db: &Connection, selection: &Selection, after: &Id) -> Result<Vec<Record>> {
-    let query = |condition, id| Query::of(selection).along(BY_TARGET).and(condition, [id]);
-    let next: Vec<Id> =
-        query("session_id > ?", after).run(db, "session_id", "ORDER BY 1 LIMIT 1", |row| row.get(0))?;
-    let Some(session) = next.first() else { return Ok(Vec::new()) };
-    query("session_id = ?", session).run(db, RECORD_COLUMNS, "ORDER BY r.id", ratings::record)
+    let query = Query::of(selection).along(BY_TARGET).and("session_id > ?", [after]);
+    let next: Vec<Id> = query.run(db, "session_id", "ORDER BY 1 LIMIT 1", |row| row.get(0))?;
+    next.first().map_or(Ok(Vec::new()), |session| of_session(db, selection, session))
+}
+
+/// The selected ratings of one session id, in order of first creation.
+pub fn of_session(db: &Connection, selection: &Selection, session: &Id) -> Result<Vec<Record>> {
+    let query = Query::of(selection).along(BY_TARGET).and("session_id = ?", [session]);
+    query.run(db, RECORD_COLUMNS, "ORDER BY r.id", ratings::record)
 }
 
 pub(super) fn count(db: &Connection, selection: &Selection) -> Result<u64> {
     let counts: Vec<i64> = Query::of(selection).run(db, "count(*)", "", |row| row.get(0))?;
     Ok(counts.iter().sum::<i64>().unsigned_abs())
-}
-
-/// Calls `visit` with each message id that is rated more than once, as after a fork.
-pub fn repeated_messages(db: &Connection, selection: &Selection, mut visit: impl FnMut(Id)) -> Result<()> {
-    let ending = "GROUP BY message_id HAVING count(*) > 1";
-    Query::of(selection).run(db, "message_id", ending, |row| row.get(0).map(&mut visit))
 }
 
 /// How many answers with a selected rating have no verdict: the owner has not rated them,

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::host::{Conversation, Logs, Unavailable, UnavailableReason};
+use crate::host::{Logs, Reach, SessionLog, Unavailable, UnavailableReason};
 use crate::journal::{Folder, answers_in_older_logs};
 use crate::model::{Author, Id, Progress, Record, Selection};
 use crate::store::{Store, Tx, ratings};
@@ -61,10 +61,10 @@ pub fn find(store: &Store, logs: &Logs, selection: &Selection, progress: Progres
     }
 
     let mut findings = Findings { ratings: total, ..Findings::default() };
-    let visit = |records: &[Record], conversation: Conversation| {
+    let visit = |records: &[Record], log: &SessionLog, ()| {
         let mut older = None;
         for record @ Record { id, session, item, .. } in records {
-            let Err(mut why) = conversation.through(record) else { continue };
+            let Err(mut why) = log.place(record) else { continue };
             if let (UnavailableReason::MessageMissing, Some(folder)) = (why.reason, &logs.folder) {
                 let doubt = match older.get_or_insert_with(|| answers_in_older_logs(folder, session)) {
                     Ok(answers) => answers.contains(&item.message_id).then(|| "has".to_owned()),
@@ -84,7 +84,7 @@ pub fn find(store: &Store, logs: &Logs, selection: &Selection, progress: Progres
         progress(done, total);
         Ok(())
     };
-    logs.each_conversation(snapshot.sessions(selection), |_| true, visit)?;
+    logs.each_log(snapshot.sessions(selection), |_| Reach::Answers, |_| (), visit)?;
     Ok(findings)
 }
 

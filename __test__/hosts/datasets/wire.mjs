@@ -1,4 +1,4 @@
-/** What passed between a host and the mock model, as the messages and tools of an `sft` row. */
+/** What passed between a host and the mock model, as the messages and tools of a row. */
 
 const toolCall = ({ id, name, input }) => ({
   id,
@@ -37,11 +37,27 @@ const anthropicAsOpenAi = ({ system, messages, tools }) => ({
   })),
 })
 
+/** Hosts that send OpenAI's layout run a message's text blocks together. A summary is three blocks. */
+function withBlocksApart({ messages, tools }) {
+  const apart = (text) => text.replace(/(<compacted-summary>)(.*)(<\/compacted-summary>)/s, '$1\n\n$2\n\n$3')
+  return { messages: messages.map((message) => ({ ...message, content: apart(message.content) })), tools }
+}
+
+/** A row has adjacent messages of the user as one. */
+function merged(messages) {
+  const result = []
+  for (const message of messages) {
+    const joins = message.role === 'user' && result.at(-1)?.role === 'user'
+    result.push(joins ? { role: 'user', content: `${result.pop().content}\n\n${message.content}` } : message)
+  }
+  return result
+}
+
 /** One request with its reply. dsh 0.2 sends Anthropic's layout, and earlier hosts OpenAI's. */
 export function asSeenByModel(generation, { body, reply }) {
-  const { messages, tools } = generation === '0.2' ? anthropicAsOpenAi(body) : body
+  const { messages, tools } = generation === '0.2' ? anthropicAsOpenAi(body) : withBlocksApart(body)
   // Some models are sent a changed system prompt inside the history. A row has only the one in force.
   const isSystem = ({ role }) => role === 'system'
-  const history = messages.filter((message) => !isSystem(message))
+  const history = merged(messages.filter((message) => !isSystem(message)))
   return { messages: [messages.findLast(isSystem), ...history, assistantMessage(reply)], tools }
 }

@@ -168,6 +168,9 @@ export const en = {
   'skip.negative': 'Rated bad',
   'skip.unpaired': 'No opposite answer to the same prompt',
   'skip.other-lifecycle': 'From an earlier session with the same id',
+  'skip.cut-off': 'Cut off by the token limit',
+  'skip.too-long': 'Longer than the most tokens allowed',
+  'skip.other-split': 'In the other split',
 }
 
 export type TextKey = keyof typeof en

@@ -168,4 +168,7 @@ export const zh: Record<TextKey, string> = {
   'skip.negative': '差评',
   'skip.unpaired': '同一提示下没有评价相反的回答',
   'skip.other-lifecycle': '属于同一 ID 的早先会话',
+  'skip.cut-off': '因 token 上限被截断',
+  'skip.too-long': '超过每行 token 上限',
+  'skip.other-split': '属于另一个划分',
 }

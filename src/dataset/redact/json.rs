@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use crate::model::{Text};
+use crate::model::Text;
 
 pub struct Scalar {
     pub range: Range<usize>,

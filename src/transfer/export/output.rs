@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::lengths::{Histogram, Lengths};
 use crate::Result;
-use crate::host::{Unavailable, UnavailableReason};
+use crate::host::UnavailableReason;
+use crate::model::wire;
 
 const CHUNK_BYTES: usize = 512 << 10;
 /// Progress is reported this often even when no row is written.
@@ -16,15 +18,18 @@ const CHUNK_INTERVAL: Duration = Duration::from_millis(100);
 const MAX_EXAMPLES: usize = 20;
 
 /// Why a rating gave no row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum SkipReason {
     UnsupportedContent,
+    CutOff,
+    TooLong,
     Contradictory,
     OtherLifecycle,
     Duplicate,
     Negative,
     Unpaired,
+    OtherSplit,
     #[serde(untagged)]
     Unavailable(UnavailableReason),
 }
@@ -32,7 +37,7 @@ pub enum SkipReason {
 impl SkipReason {
     /// Whether leaving it out is just what the format means, and needs nobody's attention.
     pub fn is_routine(self) -> bool {
-        matches!(self, Self::Duplicate | Self::Negative | Self::Unpaired)
+        matches!(self, Self::Duplicate | Self::Negative | Self::Unpaired | Self::OtherSplit)
     }
 }
 
@@ -52,15 +57,21 @@ pub struct Skipped {
 }
 
 /// What became of the ratings that matched.
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Serialize, TS)]
-#[ts(rename = "ExportReport")]
+#[ts(rename = "ExportReport", optional_fields)]
 pub struct Report {
     pub ratings: u64,
     pub rows: u64,
+    /// The ratings that gave no row.
     pub skipped: Vec<Skipped>,
+    /// The ratings that gave rows but lost some of their steps, if any did.
+    pub partial: Option<Vec<Skipped>>,
+    /// For a dataset that has rows.
+    pub tokens: Option<Lengths>,
+    /// How many different values were removed, by kind. Absent if none were looked for.
+    pub redacted: Option<BTreeMap<String, u64>>,
     /// Ratings that may have matched, had `mentions` or `tool` been able to search their log.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[ts(optional)]
     pub unsearched: Option<u64>,
 }
 
@@ -90,13 +101,43 @@ pub struct Output<'a> {
     done: u64,
     total: u64,
     rows: u64,
-    skipped: BTreeMap<SkipReason, Skipped>,
+    skipped: Tally,
+    partial: Tally,
+    lengths: Histogram,
+    redacted: Option<BTreeMap<String, u64>>,
+}
+
+#[derive(Default)]
+struct Tally(BTreeMap<SkipReason, Skipped>);
+
+impl Tally {
+    fn add(&mut self, id: i64, reason: SkipReason, detail: impl ToString) {
+        let skipped = self.0.entry(reason).or_insert(Skipped { reason, count: 0, examples: Vec::new() });
+        skipped.count += 1;
+        if skipped.examples.len() < MAX_EXAMPLES {
+            skipped.examples.push(SkippedRating { id, detail: detail.to_string() });
+        }
+    }
+
+    fn take(&mut self) -> Vec<Skipped> {
+        mem::take(&mut self.0).into_values().collect()
+    }
 }
 
 impl<'a> Output<'a> {
-    pub fn new(total: u64, sink: &'a mut dyn FnMut(Chunk) -> Result<()>) -> Self {
-        let (text, sent_at, skipped) = (String::new(), Instant::now(), BTreeMap::new());
-        Self { sink, text, sent_at, done: 0, total, rows: 0, skipped }
+    pub fn new(total: u64, redacts: bool, sink: &'a mut dyn FnMut(Chunk) -> Result<()>) -> Self {
+        Self {
+            sink,
+            text: String::new(),
+            sent_at: Instant::now(),
+            done: 0,
+            total,
+            rows: 0,
+            skipped: Tally::default(),
+            partial: Tally::default(),
+            lengths: Histogram::default(),
+            redacted: redacts.then(BTreeMap::new),
+        }
     }
 
     /// Text that is not a row.
@@ -111,17 +152,25 @@ impl<'a> Output<'a> {
         if self.text.len() >= CHUNK_BYTES { self.send(None) } else { Ok(()) }
     }
 
-    pub fn skip(&mut self, id: i64, reason: SkipReason, detail: impl ToString) {
-        let skipped =
-            self.skipped.entry(reason).or_insert(Skipped { reason, count: 0, examples: Vec::new() });
-        skipped.count += 1;
-        if skipped.examples.len() < MAX_EXAMPLES {
-            skipped.examples.push(SkippedRating { id, detail: detail.to_string() });
-        }
+    /// A dataset's row. The first is sent at once, for a reader that only wants a preview.
+    pub fn example(&mut self, row: &impl Serialize, tokens: usize) -> Result<()> {
+        self.lengths.add(tokens);
+        self.row(&[&wire::json(row), "\n"])?;
+        if self.rows == 1 && !self.text.is_empty() { self.send(None) } else { Ok(()) }
     }
 
-    pub fn unavailable(&mut self, id: i64, Unavailable { reason, detail }: Unavailable) {
-        self.skip(id, SkipReason::Unavailable(reason), detail);
+    pub fn skip(&mut self, id: i64, reason: SkipReason, detail: impl ToString) {
+        self.skipped.add(id, reason, detail);
+    }
+
+    pub fn skip_steps(&mut self, id: i64, reason: SkipReason, detail: impl ToString) {
+        self.partial.add(id, reason, detail);
+    }
+
+    pub fn count_removed(&mut self, by_kind: BTreeMap<String, u64>) {
+        for (kind, count) in by_kind {
+            *self.redacted.get_or_insert_default().entry(kind).or_default() += count;
+        }
     }
 
     pub fn advance(&mut self, ratings: usize) -> Result<()> {
@@ -130,9 +179,16 @@ impl<'a> Output<'a> {
     }
 
     pub fn finish(mut self, unsearched: u64) -> Result<()> {
-        let skipped = mem::take(&mut self.skipped).into_values().collect();
-        let unsearched = (unsearched > 0).then_some(unsearched);
-        self.send(Some(Report { ratings: self.total, rows: self.rows, skipped, unsearched }))
+        let report = Report {
+            ratings: self.total,
+            rows: self.rows,
+            skipped: self.skipped.take(),
+            partial: Some(self.partial.take()).filter(|partial| !partial.is_empty()),
+            tokens: self.lengths.lengths(),
+            redacted: self.redacted.take(),
+            unsearched: (unsearched > 0).then_some(unsearched),
+        };
+        self.send(Some(report))
     }
 
     fn send(&mut self, report: Option<Report>) -> Result<()> {

@@ -1,35 +1,61 @@
 //! Ratings with their turns, for a spreadsheet.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::{Figures, MAX_PAGE, Review, TurnText};
+use super::options::Options;
+use super::scrubber::Scrubber;
 use crate::Result;
+use crate::host::{Reach, SessionLog};
+use crate::journal::Turn;
 use crate::model::{Millis, Record};
+use crate::review::{Figures, TurnText};
 use crate::transfer::export::{Output, Source};
 
+/// Rows are in the order of the ratings, so this many wait while their logs are read one after another.
+const BATCH: usize = 1000;
+
 /// Without the byte order mark, Excel reads UTF-8 in the system's code page.
-pub const HEADING: &str = "\u{FEFF}id,createdAt,updatedAt,rating,category,note,model,provider,workspace,sessionId,sessionCreatedAt,turn,messageId,version,request,answer,actions,steps,inputTokens,outputTokens,seconds\r\n";
+const HEADING: &str = "\u{FEFF}id,createdAt,updatedAt,rating,category,note,model,provider,workspace,sessionId,sessionCreatedAt,turn,messageId,version,request,answer,actions,steps,inputTokens,outputTokens,seconds\r\n";
 
 /// Excel spills what is over 32,767 into the next row, where it could run as a formula.
 const MAX_CELL_UNITS: usize = 32_000;
 
-pub fn write(review: &Review, source: &Source, output: &mut Output) -> Result<()> {
+pub fn write(source: &Source, options: &Options, output: &mut Output) -> Result<()> {
     output.write(HEADING);
-    for records in &source.snapshot.records(&source.selection).chunks(MAX_PAGE as usize) {
-        let records: Vec<_> = records.collect::<Result<_>>()?;
-        for (record, text) in records.iter().zip(review.texts(&records, None)?) {
-            output.row(&[&row(record, text.ok())])?;
-        }
-        output.advance(records.len())?;
+    let scan = |log: &SessionLog| Scrubber::of(log, options.redaction.as_ref());
+    for batch in &source.snapshot.records(&source.selection).chunks(BATCH) {
+        let mut rows = BTreeMap::new();
+        source.logs.each_log(
+            [batch.collect()],
+            |_| Reach::End,
+            scan,
+            |ratings, log, scrubber| {
+                for record in ratings {
+                    let turn = log.place(record).ok().and_then(|place| Turn::at(&log.entries, place));
+                    rows.insert(
+                        record.id,
+                        row(record, turn.map(|turn| TurnText::of(record, &turn, None)), &scrubber),
+                    );
+                }
+                output.count_removed(scrubber.removed());
+                output.advance(ratings.len())
+            },
+        )?;
+        rows.values().try_for_each(|row| output.row(&[row]))?;
     }
     Ok(())
 }
 
 /// The turn's cells are empty if it could not be read.
-pub fn row(Record { id, session, item, origin, .. }: &Record, turn: Option<TurnText>) -> String {
+fn row(
+    Record { id, session, item, origin, .. }: &Record,
+    turn: Option<TurnText>,
+    scrubber: &Scrubber,
+) -> String {
     let time = |at: Millis| Timestamp::from_millisecond(at).map_or(at.to_string(), |at| format!("{at:.3}"));
     let of_rating = [
         id.to_string(),
@@ -37,10 +63,10 @@ pub fn row(Record { id, session, item, origin, .. }: &Record, turn: Option<TurnT
         time(item.updated_at),
         item.opinion.rating.to_string(),
         or_empty(item.opinion.category),
-        or_empty(item.opinion.note.as_deref()),
+        or_empty(item.opinion.note.as_deref().map(|note| scrubber.text(note))),
         or_empty(origin.model.as_deref()),
         or_empty(origin.provider.as_deref()),
-        session.workspace.to_string(),
+        scrubber.text(&session.workspace.to_string()).into(),
         session.id.to_string(),
         time(session.created_at),
         or_empty(origin.turn),
@@ -49,7 +75,8 @@ pub fn row(Record { id, session, item, origin, .. }: &Record, turn: Option<TurnT
     ];
     let of_turn = turn.map(|TurnText { question, answer, summary, figures, .. }| {
         let Figures { steps, input_tokens, output_tokens, seconds } = figures;
-        let [question, answer, actions] = [question, answer, summary.text].map(fitted);
+        let [question, answer, actions] =
+            [question, answer, summary.text].map(|text| fitted(scrubber.text(&text).into()));
         [
             question,
             answer,
