@@ -8,7 +8,9 @@ import { writeSession } from './synthetic.mjs'
 
 /** Runs the `dsh-local-feedback` command that is installed in the host's home. */
 export function runCommand({ home }, ...args) {
-  return execaNode(join(home.installedPackage, 'dist/cli.js'), ['--home', home.path, ...args])
+  // With the host's home folder, which exports replace.
+  const env = { HOME: home.scratch }
+  return execaNode(join(home.installedPackage, 'dist/cli.js'), ['--home', home.path, ...args], { env })
 }
 
 /**

@@ -42,7 +42,7 @@ test.each(WEB_GENERATIONS)(
 
     await click('button[aria-label=Ratings]')
     await textIn('.lf-row').toMatch(/Why\?.*Because\..*Too short/)
-    await textIn('.lf-models').toContain('sample-model')
+    await textIn('.lf-shares').toContain('sample-model')
     await click('.lf-row [aria-pressed=true]')
     await stored().toEqual([])
     await click('.lf-row ::-p-text(Undo)')

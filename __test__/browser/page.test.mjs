@@ -17,6 +17,7 @@ import {
   questionsOf,
   recordCalls,
   rowsOf,
+  searchField,
   seriousViolations,
   textOf,
 } from './app.mjs'
@@ -80,8 +81,8 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
       const bars = (name) =>
         expect.poll(() => ratings.getByRole('list', { name }).locator('li').allTextContents())
       await bars('Good answers by model').toEqual([
-        'alpha67%95% interval 21%–94%2/3',
-        'beta0%95% interval 0%–79%0/1',
+        expect.stringMatching(/^alpha .*67%95% interval 21%–94%2\/3$/),
+        expect.stringMatching(/^beta .*s0%95% interval 0%–79%0\/1$/),
       ])
       await bars('Ratings by day').toEqual([
         'Mar 1, 2025: 1 good, 0 bad',
@@ -98,8 +99,8 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
         [() => choose(ratings, 'Rating', 'Bad'), ['beta 1', 'alpha 3']],
         [() => choose(ratings, 'Model', 'beta'), ['beta 1']],
         [() => choose(ratings, 'Category', 'Cost'), ['alpha 3']],
-        [() => fill('Search notes', 'clear'), ['alpha 2']],
-        [() => fill('Search notes', '太长'), ['alpha 3']],
+        [() => searchField(ratings).fill('clear'), ['alpha 2']],
+        [() => searchField(ratings).fill('太长'), ['alpha 3']],
         [() => choose(ratings, 'Provider', 'beta-maker'), ['beta 1']],
         [() => ratings.getByLabel('Has a note').check(), ['alpha 3', 'alpha 2']],
         [() => fill('From', '2025-03-03'), ['beta 1', 'alpha 3']],
@@ -113,8 +114,8 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
       }
 
       await choose(ratings, 'Rating', 'Bad')
-      await expect.poll(textOf(ratings)).toMatch(/2 ratings.*alpha\s+67%/s)
-      await fill('Search notes', 'no such note')
+      await expect.poll(textOf(ratings)).toMatch(/2 ratings.*alpha.*67%/s)
+      await searchField(ratings).fill('no such note')
       await expect.poll(textOf(ratings.getByRole('heading', { level: 2 }))).toBe('No ratings match')
     })
 
@@ -161,7 +162,7 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
       }
       await expect
         .poll(textOf(menu))
-        .toMatch(/Ratings read: 2\. Rows written: 1\.\s+Left out:\s+Rated bad\s+1/)
+        .toMatch(/Ratings read: 2\. Rows written: 1\..*Left out:\s+Rated bad\s+1/s)
     })
 
     /** Each holds a download up, and gives a way to ask whether the host has been told to stop it. */
@@ -201,7 +202,7 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
       const ratings = await openRatings(page)
       await ratings.getByRole('list', { name: 'Good answers by model' }).waitFor()
       await button(ratings, 'More filters').click()
-      await button(ratings, 'Full text and history').first().click()
+      await button(ratings, 'Turn and history').first().click()
       await ratings.getByRole('list', { name: 'History' }).waitFor()
       await button(ratings, 'Add a note').first().click()
       expect(await seriousViolations(page)).toEqual([])
@@ -227,7 +228,7 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
     await openConversation(page, conversation)
     const row = rowsOf(await openRatingsOf(conversation, page))
 
-    await button(row, 'Full text and history').click()
+    await button(row, 'Turn and history').click()
     await button(row, 'Add a note').click()
     await noteField(row).fill('On second thoughts')
     await button(row, 'Save').click()
@@ -290,7 +291,7 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
     const conversation = await app.conversation(0, { turns: [[HTML, `${HTML} ${MARKDOWN}`]] })
     await conversation.rate(1, { rating: 'negative', note: HTML })
     const row = rowsOf(await openRatingsOf(conversation, await app.open()))
-    await button(row, 'Full text and history').click()
+    await button(row, 'Turn and history').click()
 
     await expect.poll(textOf(row.getByRole('list', { name: 'History' }))).toContain(HTML)
     await expect.poll(textOf(row.locator('.lf-note-text'))).toBe(HTML)

@@ -38,7 +38,7 @@ function misfitsIn(root) {
     ...[...root.querySelectorAll('.lf-note-text')].flatMap((note) =>
       note.clientWidth < 60 ? 'a note is hidden' : [],
     ),
-    ...[...root.querySelectorAll('.lf-models li > :first-child')].filter(cut).map(() => 'a model is cut off'),
+    ...[...root.querySelectorAll('.lf-shares li > :first-child')].filter(cut).map(() => 'a model is cut off'),
   ]
 }
 
@@ -157,7 +157,7 @@ describe.each(WEB_GENERATIONS)('keeping the place on dsh %s', (generation) => {
     }
     await expectToFit(actionsOf(page), [600, 390, 1280])
     const ratings = await openRatingsOf(conversation, page)
-    await ratings.locator('.lf-models').getByText(LONG_MODEL).waitFor()
+    await ratings.locator('.lf-shares').getByText(LONG_MODEL).waitFor()
     await expectToFit(ratings, [1280, 600, 390])
   })
 })

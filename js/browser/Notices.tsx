@@ -1,5 +1,5 @@
 /** How waiting and failing look, wherever they happen. */
-import { useEffect, useState } from 'react'
+import { useEffect, useState, type ReactNode } from 'react'
 import type { Failure } from './model/failure'
 import { useText } from './text'
 import type { TextKey } from './text/en'
@@ -17,12 +17,24 @@ function useElapsed(ms: number) {
   return elapsed
 }
 
+interface WaitingProps {
+  to: 'save' | 'load'
+  label?: TextKey
+  /** A way out of the wait. */
+  children?: ReactNode
+}
+
 /** Mount it for as long as the host has not answered. */
-export function Waiting({ to, label }: { to: 'save' | 'load'; label?: TextKey }) {
+export function Waiting({ to, label, children }: WaitingProps) {
   const { t } = useText()
   const [noticeable, overdue] = [useElapsed(NOTICEABLE_MS), useElapsed(OVERDUE_MS)]
-  if (overdue) return <span className={to === 'save' ? 'lf-error' : 'lf-quiet'}>{t(`overdue.${to}`)}</span>
-  return noticeable && label ? <span className="lf-quiet">{t(label)}</span> : null
+  const words = overdue ? (`overdue.${to}` as const) : noticeable && label
+  if (!words) return null
+  return (
+    <span className={words === 'overdue.save' ? 'lf-error' : 'lf-quiet'}>
+      {t(words)} {children}
+    </span>
+  )
 }
 
 /** What failed, why, and what to do about it. */

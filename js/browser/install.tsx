@@ -11,8 +11,10 @@ import { createServices, ServicesContext, useStore } from './services'
 import base from './styles/base.css'
 import charts from './styles/charts.css'
 import controls from './styles/controls.css'
+import exporting from './styles/export.css'
 import page from './styles/page.css'
 import rows from './styles/rows.css'
+import turn from './styles/turn.css'
 
 const ID = 'local-feedback'
 const ANSWER_ACTIONS = 'conversation.chat.assistant-actions'
@@ -64,7 +66,7 @@ export function install(ctx: HostContext): void {
 
 function addStyles(): Dispose {
   const style = document.createElement('style')
-  style.textContent = [base, controls, page, rows, charts].join('\n')
+  style.textContent = [base, controls, page, rows, turn, charts, exporting].join('\n')
   document.head.append(style)
   return () => style.remove()
 }

@@ -1,5 +1,5 @@
 import type { Remotes } from '../remote'
-import type { Filter, RatingRecord } from '../wire'
+import type { Filter, ListedRating } from '../wire'
 import { answerKey, type Answers } from './answers'
 import { tick } from './clock'
 import { failureOf, type Failure } from './failure'
@@ -24,6 +24,9 @@ export interface ListingState {
   /** Rows from under an earlier filter that hold a draft or an offer to undo. */
   readonly aside: readonly Row[]
   readonly hasMore?: boolean
+  /** How many ratings were passed over because their logs could not be searched. */
+  readonly unsearched?: number
+  readonly cancelled?: boolean
   /** What the user waits for. A refresh goes on unseen. */
   readonly loading?: 'rows' | 'more' | undefined
   readonly failed?: { readonly part: 'rows' | 'more' | 'text'; readonly failure: Failure } | undefined
@@ -54,8 +57,14 @@ export class Listing extends Live<ListingState> {
   }
 
   retry(): void {
-    this.update({ loading: 'rows', failed: undefined })
+    this.update({ loading: 'rows', failed: undefined, cancelled: false })
     this.refresh()
+  }
+
+  /** Stops the host's search. Nothing more is read until the next. */
+  cancel(): void {
+    this.#request.abort.abort()
+    this.#clear({ cancelled: true })
   }
 
   more(): void {
@@ -79,10 +88,9 @@ export class Listing extends Live<ListingState> {
       await this.#readText(listed.rows, abort.signal)
     } catch (error) {
       if (abort.signal.aborted) return
-      // Rows from under another filter would pass for the matches of this one.
-      const outdated = this.#shown !== request && { rows: [], aside: this.#inUse(), hasMore: false }
-      this.update({ ...outdated, loading: undefined, failed: { part, failure: failureOf(error) } })
-      if (outdated) this.#settled(undefined)
+      const failed = { part, failure: failureOf(error) }
+      if (this.#shown === request) this.update({ loading: undefined, failed })
+      else this.#clear({ failed })
       if (part !== 'text') return
     }
     if (!abort.signal.aborted) this.#settled(request.filter)
@@ -91,12 +99,14 @@ export class Listing extends Live<ListingState> {
   async #readRows(request: Request) {
     const { filter, count, askedAt, abort } = request
     const readAt = tick()
-    const records: RatingRecord[] = []
+    const records: ListedRating[] = []
     let cursor: string | undefined
+    let unsearched = 0
     do {
       const limit = Math.min(count - records.length, LARGEST_PAGE)
       const page = await this.#remote.list({ filter, limit, cursor }, abort.signal)
       records.push(...page.ratings)
+      unsearched += page.unsearched ?? 0
       cursor = page.next
     } while (cursor && records.length < count)
 
@@ -112,10 +122,15 @@ export class Listing extends Live<ListingState> {
     abort.signal.throwIfAborted()
 
     const newestFirst = ({ record: a }: Row, { record: b }: Row) => b.createdAt - a.createdAt || b.id - a.id
-    return { rows: [...matching, ...kept].toSorted(newestFirst), aside: setAside, hasMore: !!cursor }
+    return {
+      rows: [...matching, ...kept].toSorted(newestFirst),
+      aside: setAside,
+      hasMore: !!cursor,
+      unsearched,
+    }
   }
 
-  #rowsOf(records: readonly RatingRecord[], readAt: number): Set<Row> {
+  #rowsOf(records: readonly ListedRating[], readAt: number): Set<Row> {
     const { rows, aside } = this.getSnapshot()
     const known = new Map([...rows, ...aside].map((row) => [row.key, row]))
     const found = new Map<string, Row>()
@@ -145,9 +160,11 @@ export class Listing extends Live<ListingState> {
     for (const { id, exchange } of reply.exchanges) byId.get(id)?.describe(exchange)
   }
 
-  #inUse() {
+  /** Rows from under another filter would pass for the matches of this one. */
+  #clear(why: Pick<ListingState, 'failed' | 'cancelled'>) {
     const { rows, aside } = this.getSnapshot()
-    return [...rows, ...aside].filter((row) => row.answer.inUse)
+    this.set({ ...why, rows: [], aside: [...rows, ...aside].filter((row) => row.answer.inUse) })
+    this.#settled(undefined)
   }
 }
 

@@ -28,6 +28,12 @@ export class Query<Value> extends Store<QueryState<Value>> {
     }
   }
 
+  /** Abandons the load under way, and keeps the last value. */
+  stop(): void {
+    this.#abort.abort()
+    this.update({ loading: false })
+  }
+
   clear(): void {
     this.#abort.abort()
     this.set({})

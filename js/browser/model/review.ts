@@ -1,5 +1,5 @@
 import type { Remotes } from '../remote'
-import type { Filter, Group } from '../wire'
+import type { Filter, Stats } from '../wire'
 import type { Answers } from './answers'
 import { Exporter, type ExportSource } from './exporter'
 import { Listing } from './listing'
@@ -13,16 +13,22 @@ export interface ReviewState {
   /** What the filters' fields hold. */
   readonly chosen: Filter
   readonly moreFilters?: boolean
+  readonly sharesBy: Shares['by']
+}
+
+/** The share of good answers of each model, or of the turns that used each tool. */
+export interface Shares extends Stats {
+  readonly by: 'model' | 'tool'
 }
 
 export interface Overview {
   readonly total: number
-  readonly models: readonly Group[]
+  readonly shares: Shares
   /** A conversation's tab has none. */
   readonly timeline: Timeline | undefined
 }
 
-type Choosable = 'model' | 'provider' | 'workspace'
+type Choosable = 'model' | 'tool' | 'provider' | 'workspace'
 
 /** The Ratings page, or one conversation's tab, as the user left it. */
 export class Review extends Store<ReviewState> {
@@ -38,11 +44,11 @@ export class Review extends Store<ReviewState> {
   #pause: ReturnType<typeof setTimeout> | undefined
 
   constructor(sessionId: string | undefined, remotes: Remotes, answers: Answers, exports: ExportSource) {
-    super({ chosen: {} })
+    super({ chosen: {}, sharesBy: 'model' })
     this.sessionId = sessionId
     this.#remote = remotes.localFeedback
     this.listing = new Listing(this.filter, remotes, answers, (filter) => this.#summarise(filter))
-    this.exporter = new Exporter(exports)
+    this.exporter = new Exporter(exports, this.#remote)
   }
 
   get filter(): Filter {
@@ -55,13 +61,18 @@ export class Review extends Store<ReviewState> {
   choose(name: keyof Filter, value: string | boolean, when: 'now' | 'on-pause' | 'not-yet' = 'now'): void {
     this.update({ chosen: { ...this.getSnapshot().chosen, [name]: value || undefined } })
     clearTimeout(this.#pause)
-    if (when === 'now') this.#ask()
-    if (when === 'on-pause') this.#pause = setTimeout(() => this.#ask(), TYPING_PAUSE_MS)
+    if (when === 'now') this.ask()
+    if (when === 'on-pause') this.#pause = setTimeout(() => this.ask(), TYPING_PAUSE_MS)
   }
 
   clearFilters(): void {
     this.update({ chosen: {} })
-    this.#ask()
+    this.ask()
+  }
+
+  showSharesBy(sharesBy: Shares['by']): void {
+    this.update({ sharesBy })
+    this.listing.refresh()
   }
 
   showMoreFilters(moreFilters: boolean): void {
@@ -69,7 +80,8 @@ export class Review extends Store<ReviewState> {
     if (moreFilters) this.#readChoices()
   }
 
-  #ask() {
+  ask(): void {
+    this.overview.stop()
     this.exporter.forgetOutcome()
     this.listing.search(this.filter)
   }
@@ -77,19 +89,22 @@ export class Review extends Store<ReviewState> {
   #summarise(filter: Filter | undefined) {
     if (!filter) return this.overview.clear()
     this.#readChoices()
+    const by = this.getSnapshot().sharesBy
     void this.overview.load(async (signal) => {
-      const [{ groups: models }, timeline] = await Promise.all([
-        // Among only good or only bad ratings a share says nothing, so the models are counted over both.
-        this.#remote.stats({ by: 'model', filter: { ...filter, rating: undefined } }, signal),
+      const [stats, timeline] = await Promise.all([
+        // Among only good or only bad ratings a share says nothing, so it is taken over both.
+        this.#remote.stats({ by, filter: { ...filter, rating: undefined } }, signal),
         this.sessionId ? undefined : readTimeline(this.#remote, filter, signal),
       ])
-      const total = models.reduce((sum, group) => sum + group[filter.rating ?? 'total'], 0)
-      return { total, models, timeline }
+      const total = filter.rating ? stats[filter.rating] : stats.positive + stats.negative
+      return { total, shares: { ...stats, by }, timeline }
     })
   }
 
   #readChoices() {
-    const names: Choosable[] = this.getSnapshot().moreFilters ? ['model', 'provider', 'workspace'] : ['model']
+    const names: Choosable[] = this.getSnapshot().moreFilters
+      ? ['model', 'tool', 'provider', 'workspace']
+      : ['model']
     void this.choices.load(async (signal) => {
       const read = async (by: Choosable) => {
         const { groups } = await this.#remote.stats({ by, filter: { session: this.sessionId } }, signal)

@@ -1,11 +1,11 @@
 import type { Remotes } from '../remote'
-import type { Exchange, RatingDetail, RatingRecord } from '../wire'
+import type { Exchange, RatingDetail, ListedRating } from '../wire'
 import type { Answer } from './answer'
 import { Query } from './query'
 import { Store } from './store'
 
 export interface RowState {
-  readonly record: RatingRecord
+  readonly record: ListedRating
   /** Absent until the log has been read. */
   readonly exchange?: Exchange | undefined
   readonly expanded?: boolean
@@ -18,20 +18,22 @@ export class Row extends Store<RowState> {
   readonly answer: Answer
   /** Has no value if the rating went while it was asked for. */
   readonly details = new Query<RatingDetail | undefined>()
+  /** The folds of the turn that the user has opened or closed. */
+  readonly folds = new Map<string, boolean>()
   readonly #remote: Remotes['localFeedback']
 
-  constructor(key: string, record: RatingRecord, answer: Answer, remote: Remotes['localFeedback']) {
+  constructor(key: string, record: ListedRating, answer: Answer, remote: Remotes['localFeedback']) {
     super({ record })
     this.key = key
     this.answer = answer
     this.#remote = remote
   }
 
-  get record(): RatingRecord {
+  get record(): ListedRating {
     return this.getSnapshot().record
   }
 
-  observe(record: RatingRecord | undefined, askedAt: number): void {
+  observe(record: ListedRating | undefined, askedAt: number): void {
     this.answer.observe(record, askedAt)
     if (!record) return
     this.update({ record })

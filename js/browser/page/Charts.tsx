@@ -1,21 +1,34 @@
-import type { Overview } from '../model/review'
+import type { Review, Shares } from '../model/review'
 import { PERIOD_MS, startOf, type Timeline } from '../model/timeline'
+import { useStore } from '../services'
 import { useText } from '../text'
-import type { Group } from '../wire'
+import { Select } from './Select'
 
 const cssShare = (share: number) => `${100 * share}%`
 
-export function Charts({ overview }: { overview: Overview | undefined }) {
-  const { t } = useText()
-  const { models, timeline } = overview ?? {}
+export function Charts({ review }: { review: Review }) {
+  const { t, number } = useText()
+  const { sharesBy } = useStore(review)
+  const { shares, timeline } = useStore(review.overview).value ?? {}
+  const remarks = (['conflicting', 'copies', 'unread'] as const).flatMap((name) =>
+    shares?.[name] ? t(`chart.${name}`, { count: number(shares[name]) }) : [],
+  )
   return (
     <div className="lf-charts">
       <figure>
         <figcaption>
-          {t('chart.models')}
+          <Select
+            label={t('chart.by')}
+            value={sharesBy}
+            choices={[
+              ['model', t('chart.model')],
+              ['tool', t('chart.tool')],
+            ]}
+            onChange={(by) => review.showSharesBy(by as Shares['by'])}
+          />
           <span data-legend="interval">{t('chart.interval')}</span>
         </figcaption>
-        {models ? <ModelChart groups={models} /> : <div className="lf-skeleton" />}
+        {shares?.by === sharesBy ? <ShareChart {...shares} /> : <div className="lf-skeleton" />}
       </figure>
       <figure>
         <figcaption>
@@ -25,17 +38,21 @@ export function Charts({ overview }: { overview: Overview | undefined }) {
         </figcaption>
         {timeline ? <TimeChart {...timeline} /> : <div className="lf-skeleton" />}
       </figure>
+      {remarks.length > 0 && <p className="lf-quiet">{remarks.join(' ')}</p>}
     </div>
   )
 }
 
-function ModelChart({ groups }: { groups: readonly Group[] }) {
-  const { t, number, percent } = useText()
+function ShareChart({ by, groups }: Shares) {
+  const { t, number, percent, figures } = useText()
   return (
-    <ul className="lf-models" aria-label={t('chart.models')}>
-      {groups.map(({ key, share, low, high, positive, total }) => (
+    <ul className="lf-shares" aria-label={t(`chart.${by}`)}>
+      {groups.map(({ key, share, low, high, positive, total, median }) => (
         <li key={key ?? ''}>
-          <span>{key ?? t('chart.unknownModel')}</span>
+          <span>
+            <span>{key ?? t(by === 'tool' ? 'chart.noTool' : 'chart.unknownModel')}</span>{' '}
+            {median && <span className="lf-quiet">{t('chart.median', { figures: figures(median) })}</span>}
+          </span>
           <span className="lf-share" aria-hidden>
             <span style={{ width: cssShare(share) }} />
             <span style={{ left: cssShare(low), width: cssShare(high - low) }} />

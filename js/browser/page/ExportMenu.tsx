@@ -1,14 +1,14 @@
-import { Button, Input } from '@deepseek-ai/dsh-client-ui-primitives'
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useRef, useState, type FormEvent } from 'react'
 import { Icon } from '../Icon'
 import { handFocus, useEscape, useInitialFocus } from '../keyboard'
-import { FORMATS, isDataset, type Exporter } from '../model/exporter'
+import { FORMATS } from '../model/exporter'
 import type { Review } from '../model/review'
-import { Failed, Waiting } from '../Notices'
 import { Popover } from '../Popover'
 import { useStore } from '../services'
 import { useText } from '../text'
-import type { ExportReport } from '../wire'
+import { ExportOptions } from './ExportOptions'
+import { ExportOutcome } from './ExportOutcome'
 
 /** Downloads the ratings that match. While the menu is closed, how that goes shows under its button. */
 export function ExportMenu({ review, disabled }: { review: Review; disabled: boolean }) {
@@ -38,7 +38,7 @@ export function ExportMenu({ review, disabled }: { review: Review; disabled: boo
           <ExportForm review={review} />
         </Popover>
       ) : (
-        <Outcome exporter={review.exporter} />
+        <ExportOutcome exporter={review.exporter} />
       )}
     </div>
   )
@@ -48,16 +48,19 @@ function ExportForm({ review }: { review: Review }) {
   const { t } = useText()
   const { exporter } = review
   const { options } = useStore(exporter)
-  const { loading: running = false } = useStore(exporter.download)
+  const { loading: running = false } = useStore(exporter.run)
   const ref = useInitialFocus<HTMLFormElement>(':checked:enabled, [type=submit]')
-  const choose = exporter.choose.bind(exporter)
 
   // One button starts and cancels, so that it keeps the focus throughout.
   function submit(event: FormEvent) {
     event.preventDefault()
     handFocus(ref.current, '[type=submit]')
-    if (running) exporter.download.clear()
-    else exporter.start(review.filter)
+    if (running) exporter.run.clear()
+    else exporter.start('download', review.filter)
+  }
+
+  function preview() {
+    if (!running && ref.current?.reportValidity()) exporter.start('preview', review.filter)
   }
 
   return (
@@ -70,7 +73,7 @@ function ExportForm({ review }: { review: Review }) {
               type="radio"
               name="format"
               checked={format === options.format}
-              onChange={() => choose({ format })}
+              onChange={() => exporter.choose({ format })}
             />
             <span>
               {t(`export.${format}`)}
@@ -79,78 +82,22 @@ function ExportForm({ review }: { review: Review }) {
             <span className="lf-tag">{format}</span>
           </label>
         ))}
-        {isDataset(options.format) && (
-          <div className="lf-export-options">
-            <label className="lf-labelled">
-              {t('export.turns')}
-              <Input
-                type="number"
-                min={1}
-                placeholder={t('export.turns.all')}
-                value={options.turns ?? ''}
-                onChange={({ target }) => choose({ turns: target.value ? target.valueAsNumber : undefined })}
-              />
-            </label>
-            <label className="lf-labelled">
-              <input
-                type="checkbox"
-                checked={options.reasoning ?? false}
-                onChange={({ target }) => choose({ reasoning: target.checked })}
-              />
-              {t('export.reasoning')}
-            </label>
-          </div>
-        )}
+        <ExportOptions exporter={exporter} />
       </fieldset>
       <footer>
-        <Outcome exporter={exporter} />
-        <Button type="submit" size="sm" variant={running ? 'outline' : 'primary'}>
-          {t(running ? 'cancel' : 'export.start')}
-        </Button>
+        <ExportOutcome exporter={exporter} />
+        <div className="lf-actions">
+          <span />
+          {options.format !== 'stock' && (
+            <Button size="sm" variant="outline" aria-disabled={running} onClick={preview}>
+              {t('export.preview')}
+            </Button>
+          )}
+          <Button type="submit" size="sm" variant={running ? 'outline' : 'primary'}>
+            {t(running ? 'cancel' : 'export.start')}
+          </Button>
+        </div>
       </footer>
     </form>
-  )
-}
-
-function Outcome({ exporter }: { exporter: Exporter }) {
-  const { t, number } = useText()
-  const { progress } = useStore(exporter)
-  const { loading, failure, value } = useStore(exporter.download)
-  return (
-    <div className="lf-outcome" role="status">
-      {loading && (
-        <div className="lf-progress lf-quiet">
-          <progress aria-label={t('export.running')} value={progress?.done} max={progress?.total} />
-          <span aria-hidden>
-            {progress && t('export.progress', { done: number(progress.done), total: number(progress.total) })}
-          </span>
-        </div>
-      )}
-      {loading && <Waiting key={progress?.done} to="load" />}
-      {failure && <Failed what="problem.export" failure={failure} />}
-      {value && <Report {...value} />}
-    </div>
-  )
-}
-
-function Report({ file, report }: { file: string | undefined; report: ExportReport }) {
-  const { t, number } = useText()
-  return (
-    <div className="lf-alert">
-      <strong>{file ? t('export.done', { file }) : t('export.nothing')}</strong>
-      <p>{t('export.report', { ratings: number(report.ratings), rows: number(report.rows) })}</p>
-      {report.skipped.length > 0 && (
-        <>
-          <p>{t('export.skipped')}</p>
-          <ul className="lf-skipped">
-            {report.skipped.map((skipped) => (
-              <li key={skipped.reason}>
-                <span>{t(`skip.${skipped.reason}`)}</span> <span>{number(skipped.count)}</span>
-              </li>
-            ))}
-          </ul>
-        </>
-      )}
-    </div>
   )
 }

@@ -6,9 +6,9 @@ import { Failed } from '../Notices'
 import { useServices, useStore } from '../services'
 import { CATEGORIES, useText } from '../text'
 import type { Filter } from '../wire'
+import { Select, type Choice } from './Select'
 
-type Choice = readonly [value: string, label: string]
-type Selectable = 'rating' | 'model' | 'category' | 'provider' | 'workspace' | 'session'
+type Selectable = 'rating' | 'model' | 'category' | 'tool' | 'provider' | 'workspace' | 'session'
 
 export function Filters({ review, onClear }: { review: Review; onClear(): void }) {
   const { t } = useText()
@@ -24,25 +24,16 @@ export function Filters({ review, onClear }: { review: Review; onClear(): void }
     // The last rating of a chosen model can go while the filter still applies.
     const lost = value && !choices.some(([key]) => key === value) ? plain([value]) : []
     return (
-      <span className="lf-select" data-set={value !== ''}>
-        <select
-          aria-label={t(`filter.${name}`)}
-          value={value}
-          onChange={(event) => review.choose(name, event.target.value)}
-        >
-          <option value="">{t(`filter.${name}.all`)}</option>
-          {[...choices, ...lost].map(([key, label]) => (
-            <option key={key} value={key}>
-              {label}
-            </option>
-          ))}
-        </select>
-        <Icon name="chevron" size={14} />
-      </span>
+      <Select
+        label={t(`filter.${name}`)}
+        value={value}
+        choices={[['', t(`filter.${name}.all`)], ...choices, ...lost]}
+        onChange={(key) => review.choose(name, key)}
+      />
     )
   }
 
-  const typed = (name: 'search' | 'since' | 'until') => ({
+  const typed = (name: 'mentions' | 'since' | 'until') => ({
     value: chosen[name] ?? '',
     onChange: ({ target, nativeEvent }: ChangeEvent<HTMLInputElement>) =>
       review.choose(name, target.value, (nativeEvent as InputEvent).isComposing ? 'not-yet' : 'on-pause'),
@@ -67,8 +58,8 @@ export function Filters({ review, onClear }: { review: Review; onClear(): void }
           icon={<Icon name="search" />}
           aria-label={t('filter.search')}
           placeholder={t('filter.search')}
-          {...typed('search')}
-          onCompositionEnd={(event) => review.choose('search', event.currentTarget.value, 'on-pause')}
+          {...typed('mentions')}
+          onCompositionEnd={(event) => review.choose('mentions', event.currentTarget.value, 'on-pause')}
         />
         {select('rating', [
           ['positive', t('rating.positive')],
@@ -96,6 +87,7 @@ export function Filters({ review, onClear }: { review: Review; onClear(): void }
       </div>
       {/* Editing a field here unfolds the others, since it would vanish on being emptied. */}
       <div onChange={() => moreFilters || review.showMoreFilters(true)}>
+        {more('tool', select('tool', plain(known?.tool)))}
         {more('provider', select('provider', plain(known?.provider)))}
         {!review.sessionId && more('workspace', select('workspace', plain(known?.workspace)))}
         {!review.sessionId && more('session', select('session', sessions))}

@@ -5,8 +5,9 @@ import { useText } from '../text'
 import type { Translate } from '../text/en'
 import type { Field, Revision } from '../wire'
 import { TextSkeleton } from './TextSkeleton'
+import { Entry, Turn } from './Turn'
 
-/** The whole question and answer, and every change to the rating. */
+/** The whole turn, and every change to the rating. */
 export function RatingDetails({ row }: { row: Row }) {
   const text = useText()
   const { t } = text
@@ -24,34 +25,28 @@ export function RatingDetails({ row }: { row: Row }) {
 
   const { exchange, revisions, changed } = value
   return (
-    <dl className="lf-details">
-      {exchange.available && (
-        <>
-          <dt>{t('row.question')}</dt>
-          <dd>{exchange.question}</dd>
-          <dt>{t('row.answer')}</dt>
-          <dd>{exchange.answer}</dd>
-        </>
-      )}
-      <dt>{t('history.title')}</dt>
-      <dd>
-        <ol className="lf-history" aria-label={t('history.title')}>
-          {revisions.map((revision, index) => (
-            <li key={revision.version}>
-              <strong>
-                {changed[index]
-                  ?.map((field) => describe(field, revisions[index - 1], revision, t))
-                  .join(' · ')}
-              </strong>{' '}
-              <span className="lf-quiet">
-                {text.moment(revision.at)} · {revision.actor}
-              </span>
-              {changed[index]?.includes('note') && revision.note && <p>{revision.note}</p>}
-            </li>
-          ))}
-        </ol>
-      </dd>
-    </dl>
+    <div className="lf-details">
+      {exchange.available && <Turn row={row} exchange={exchange} />}
+      <ul>
+        <Entry label={t('history.title')}>
+          <ol className="lf-history" aria-label={t('history.title')}>
+            {revisions.map((revision, index) => (
+              <li key={revision.version}>
+                <strong>
+                  {changed[index]
+                    ?.map((field) => describe(field, revisions[index - 1], revision, t))
+                    .join(' · ')}
+                </strong>{' '}
+                <span className="lf-quiet">
+                  {text.moment(revision.at)} · {revision.actor}
+                </span>
+                {changed[index]?.includes('note') && revision.note && <p>{revision.note}</p>}
+              </li>
+            ))}
+          </ol>
+        </Entry>
+      </ul>
+    </div>
   )
 }
 

@@ -19,7 +19,8 @@ interface Props {
 export function RatingList({ review, onClearFilters, onLeave }: Props) {
   const { t, number } = useText()
   const { listing } = review
-  const { rows, aside, hasMore, loading, failed } = useStore(listing)
+  const { rows, aside, hasMore, unsearched = 0, loading, failed } = useStore(listing)
+  const { mentions, tool } = useStore(review).chosen
   const ref = useRef<HTMLOListElement>(null)
 
   // The rows that "Show more" brings begin where it stood, so the keyboard goes on from the first of them.
@@ -59,7 +60,15 @@ export function RatingList({ review, onClearFilters, onLeave }: Props) {
         </details>
       )}
       <div className="lf-list-status" role="status">
-        {loading === 'rows' && <Waiting to="load" label="loading" />}
+        {loading === 'rows' && (
+          <Waiting to="load" label={mentions ? 'list.searching' : 'loading'}>
+            {(mentions || tool) && (
+              <button type="button" className="lf-link" onClick={() => listing.cancel()}>
+                {t('cancel')}
+              </button>
+            )}
+          </Waiting>
+        )}
         {failed && failed.part !== 'more' && (
           <Failed
             what={failed.part === 'text' ? 'problem.text' : 'problem.load'}
@@ -68,6 +77,11 @@ export function RatingList({ review, onClearFilters, onLeave }: Props) {
           />
         )}
       </div>
+      {unsearched > 0 && (
+        <p className="lf-alert" role="status" data-tone="warning">
+          {t('list.unsearched', { count: number(unsearched) })}
+        </p>
+      )}
       {rows.length > 0 ? (
         <div>
           <ol ref={ref} className="lf-rows" aria-label={t('title')} aria-busy={loading === 'rows'}>
@@ -101,6 +115,15 @@ export function RatingList({ review, onClearFilters, onLeave }: Props) {
 function NoRows({ review, onClearFilters }: Omit<Props, 'onLeave'>) {
   const { chosen } = useStore(review)
   const { t } = useText()
+  if (useStore(review.listing).cancelled) {
+    return (
+      <Placeholder icon="search" reason="list.cancelled">
+        <Button variant="outline" size="sm" onClick={() => review.ask()}>
+          {t('list.searchAgain')}
+        </Button>
+      </Placeholder>
+    )
+  }
   if (!isFiltered(chosen)) return <Placeholder icon="positive" reason="list.empty" />
   return (
     <Placeholder icon="search" reason={datesAreReversed(chosen) ? 'filter.reversed' : 'list.noMatch'}>
@@ -113,7 +136,7 @@ function NoRows({ review, onClearFilters }: Omit<Props, 'onLeave'>) {
 
 interface PlaceholderProps {
   icon: IconName
-  reason: 'list.empty' | 'list.noMatch' | 'filter.reversed'
+  reason: 'list.empty' | 'list.noMatch' | 'list.cancelled' | 'filter.reversed'
   children?: ReactNode
 }
 

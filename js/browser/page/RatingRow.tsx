@@ -5,6 +5,7 @@ import type { Row } from '../model/row'
 import { openSession, revealAnswer, useIsArchived } from '../navigation'
 import { useServices, useStore } from '../services'
 import { useText } from '../text'
+import type { Match } from '../wire'
 import { RatingDetails } from './RatingDetails'
 import { TextSkeleton } from './TextSkeleton'
 
@@ -18,7 +19,7 @@ interface Props {
 
 export function RatingRow({ row, textFailed, showSession, onLeave }: Props) {
   const services = useServices()
-  const { t, moment } = useText()
+  const { t, moment, summary } = useText()
   const { record, exchange, expanded = false } = useStore(row)
   const rated = useStore(row.answer).opinion !== undefined
   const session = useStore(services.ctx.sessions.list).byId[record.sessionId]
@@ -49,6 +50,9 @@ export function RatingRow({ row, textFailed, showSession, onLeave }: Props) {
           onClick={() => jump(exchange.seq)}
         >
           <span className="lf-question">{exchange.question || t('row.noQuestion')}</span>
+          {exchange.summary.parts.length > 0 && (
+            <span className="lf-summary">{summary(exchange.summary)}</span>
+          )}
           <span className="lf-answer">{exchange.answer || t('row.noText')}</span>
         </button>
       )}
@@ -58,6 +62,7 @@ export function RatingRow({ row, textFailed, showSession, onLeave }: Props) {
           <span className="lf-answer">{t(orphan ? 'row.orphan' : 'row.unreadable')}</span>
         </div>
       )}
+      {record.match && <Matched match={record.match} />}
 
       <RatingControls answer={row.answer} place="row" orphan={orphan} />
 
@@ -85,5 +90,16 @@ export function RatingRow({ row, textFailed, showSession, onLeave }: Props) {
       )}
       {rated && expanded && <RatingDetails row={row} />}
     </li>
+  )
+}
+
+function Matched({ match: { place, tool = '', before, text, after } }: { match: Match }) {
+  const { t } = useText()
+  return (
+    <p className="lf-match">
+      <span className="lf-tag">{t(`match.${place}`, { tool })}</span> {before}
+      <mark>{text}</mark>
+      {after}
+    </p>
   )
 }

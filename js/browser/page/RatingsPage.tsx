@@ -70,7 +70,7 @@ function Ratings({ sessionId, onLeave }: { sessionId?: string; onLeave?: (() => 
         {failure ? (
           <Failed what="problem.overview" failure={failure} onRetry={() => review.listing.refresh()} />
         ) : (
-          !sessionId && (rows.length > 0 || loading) && <Charts overview={overview} />
+          !sessionId && (rows.length > 0 || loading) && <Charts review={review} />
         )}
         <RatingList review={review} onClearFilters={clearFilters} onLeave={onLeave} />
       </section>
