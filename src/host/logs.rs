@@ -110,6 +110,12 @@ impl Logs {
         Some(LogFile::open(self.folder.as_ref()?, &session.id, Some(&session.workspace)).ok()??.session)
     }
 
+    /// For a pass over many sessions: a missing log then costs no search of every workspace.
+    pub fn listed(&self) -> Self {
+        let list = |folder: &Folder| folder.list().map_or_else(|_| folder.clone(), |(listed, _)| listed);
+        Self { folder: self.folder.as_ref().map(list), host: self.host.clone() }
+    }
+
     /// The whole log of these ratings, which are of one session.
     pub fn read(&self, ratings: &[Record]) -> Result<SessionLog> {
         let direct = self.read_file(ratings, Reach::End);
@@ -125,14 +131,14 @@ impl Logs {
         prepare: impl Fn(&SessionLog) -> T + Sync,
         mut visit: impl FnMut(&[Record], &SessionLog, T) -> Result<()>,
     ) -> Result<()> {
-        let prepare = &prepare;
+        let (prepare, listed) = (&prepare, &self.listed());
         thread::scope(|scope| {
             let mut started = batches.into_iter().map_ok(by_session).flatten_ok().map(|ratings| {
                 let ratings = ratings?;
                 let reach = reach(&ratings);
                 let reader = thread::Builder::new().spawn_scoped(scope, move || {
                     give_way();
-                    let log = self.read_file(&ratings, reach);
+                    let log = listed.read_file(&ratings, reach);
                     (prepare(&log), log, ratings)
                 });
                 reader.map_err(Fault::io("a thread to read a log"))

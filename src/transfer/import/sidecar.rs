@@ -9,7 +9,6 @@ use serde_json::value::RawValue;
 use tokio::task::block_in_place;
 
 use super::{Input, Intake, row};
-use crate::host::Logs;
 use crate::model::{Id, Millis, Progress, Session, Text, WholeRating, wire};
 use crate::store::merge;
 use crate::{Fault, Result};
@@ -127,10 +126,7 @@ impl Intake<'_> {
         {
             report.skip(source, format!("{error}; the {} sessions before that were read", rows.len()));
         }
-        let listed = Logs {
-            folder: self.logs.folder.as_ref().and_then(|folder| Some(folder.list().ok()?.0)),
-            host: None,
-        };
+        let listed = self.logs.listed();
 
         let mut ratings = Vec::new();
         for (id, json) in rows {
