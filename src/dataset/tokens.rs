@@ -13,7 +13,7 @@ pub const PER_ROW: usize = 300;
 /// Costs are in tenths of a token.
 const TOKEN: usize = 10;
 
-/// The sum for the parts of a text is no less than the estimate for the whole.
+/// It reads each character once, so a message can be estimated alone and the results added.
 pub fn estimate(text: &str) -> usize {
     let mut previous = ['\n'; 2];
     let cost = |next| {

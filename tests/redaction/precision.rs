@@ -54,6 +54,9 @@ fn code_and_prose_about_secrets_stay() {
         "task-runner-configuration-file and sk-learn-compatible-estimators",
         "if (line === '-----BEGIN PRIVATE KEY-----') start()",
         "mysql -u root -p shop",
+        "#define GL_STENCIL_PASS_DEPTH_PASS 0x0B96",
+        "class MistralModel(GenericForSequenceClassification):",
+        "pass `pre_quantized=True` to skip this",
         "DB_HOST=db",
     ]
     .into_iter()

@@ -110,13 +110,17 @@ fn by_library(text: &str) -> Vec<Found> {
     let findings = WholeInputLimits::new(usize::MAX, usize::MAX)
         .and_then(|unlimited| LIBRARY.scan_with_limits(text, &DefaultPolicy, &unlimited))
         .expect("built-in detectors fail only at a limit");
-    let found = findings.iter().map(|finding| {
-        let (start, end) = (finding.range().start(), finding.range().end());
-        // With the sentence's full stop in it, the value would not be known when it recurs.
-        let end = end - usize::from(end - start > 16 && text[..end].ends_with('.'));
-        Found { range: start..end, kind: finding.type_name().to_owned().into() }
+    let found = findings.iter().filter_map(|finding| {
+        let (start, kind) = (finding.range().start(), finding.type_name());
+        let value = &text[start..finding.range().end()];
+        let is_secret = match kind {
+            PASSWORD_IN_URL => value::is_url_password(value),
+            // It takes a long name for a key if a vendor is named on the same line.
+            _ => !(kind.ends_with("_api_key") && value::is_words(value)),
+        };
+        // With the sentence's full stop in it, a key would not be known when it recurs.
+        let value = value.strip_suffix('.').filter(|key| key.len() >= 16).unwrap_or(value);
+        is_secret.then(|| Found { range: start..start + value.len(), kind: kind.to_owned().into() })
     });
-    found
-        .filter(|found| found.kind != PASSWORD_IN_URL || value::is_url_password(&text[found.range.clone()]))
-        .collect()
+    found.collect()
 }

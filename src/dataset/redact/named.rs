@@ -132,6 +132,7 @@ fn value_after(text: &str, at: Range<usize>) -> Option<(Range<usize>, &'static s
             Link::Mention => {
                 !spelt.contains(['(', ','])
                     && !value.starts_with("--")
+                    && !value.starts_with('(')
                     && !is_code(value)
                     && is_secret_mention(name, value)
             }

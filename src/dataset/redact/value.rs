@@ -8,10 +8,11 @@ use regex::Regex;
 static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x)
         \$[{(] | \{\{ | \#\{ | ^\$(?:[A-Z_0-9]+|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|env:.*)$ | ^\{.*\}$ | ^<(?:.*>|[a-z]+$) | ^\[.*\]$
-        | ^%(?:\(.*|[A-Za-z_]+%)$ | ^(?:%[a-z]:?)+$ | ^(?:\\+(?:[a-z]|x..))+$ | ^[~^<>=v]*[0-9]+\.[0-9]+\.[0-9x]+$
+        | ^%(?:\(.*|[A-Za-z_]+%)$ | ^(?:%[a-z]:?)+$ | ^(?:\\+(?:[a-z]|x..))+$ | ^[~^<>=v]*[0-9]+(?:\.[0-9x]+)+$
+        | ^0[xX][0-9A-Fa-f]{1,8}[ULul]*$
         | ^(?:~|\.\.?|/[a-z.]+|/Users)/ | ^[A-Z]:\\ | ^[a-z+]+:// | ^--?[a-z-]+$
         | \*\*\* | 0{12} | \.\.\. | … | (?i-u: xxxx | ^x+$ | ^your[a-z_\ -]+$ | [_-]here$ | redacted | placeholder
-          | ^(?:true|false|yes|no|on|off|none|null|nil|undefined|required|optional|string|unset|empty)$ )";
+          | ^(?:true|false|yes|no|on|off|none|null|nil|undefined|required|optional|string|deprecated|unset|empty)$ )";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -44,6 +45,7 @@ pub fn is_name(value: &str) -> bool {
 /// Whether `value` looks generated: one run of key characters that falls into no words.
 pub fn is_random(value: &str) -> bool {
     value.bytes().all(|byte| byte.is_ascii_graphic() && !br"()[]{}<>,;\".contains(&byte))
+        && !value.trim_end_matches('=').contains('=')
         && has_random_part(value)
 }
 

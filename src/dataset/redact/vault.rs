@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
@@ -70,19 +70,26 @@ impl Vault {
             return Vec::new();
         }
         let searcher = self.searcher.get_or_insert_with(|| {
-            AhoCorasick::new(self.spellings.keys())
+            // A DFA would take hundreds of bytes for each byte of a value, and long to build.
+            AhoCorasick::builder()
+                .kind(Some(AhoCorasickKind::ContiguousNFA))
+                .match_kind(MatchKind::LeftmostLongest)
+                .build(self.spellings.keys())
                 .expect("a session's secrets are far fewer than the 2^31 states of a searcher")
         });
-        let found = searcher
-            .find_overlapping_iter(text)
-            .map(|found| (found.range(), self.spellings[found.pattern().as_usize()]));
+        let (mut found, mut from) = (Vec::new(), 0);
+        while let Some(next) = searcher.find(Input::new(text).range(from..)) {
+            let (range, id) = (next.range(), self.spellings[next.pattern().as_usize()]);
+            from = range.start + 1;
+            if range.len() >= MIN_DISTINCT_BYTES
+                || self.secrets[id.0].kind == OWN_KIND
+                || stands_alone(text, &range)
+            {
+                from = range.end;
+                found.push((range, id));
+            }
+        }
         found
-            .filter(|(range, SecretId(id))| {
-                range.len() >= MIN_DISTINCT_BYTES
-                    || self.secrets[*id].kind == OWN_KIND
-                    || stands_alone(text, range)
-            })
-            .collect()
     }
 
     /// The placeholder, which from now on counts as used.
