@@ -1,121 +1,85 @@
 /**
- * Exports datasets from sessions on both real hosts, and has Hugging Face `datasets` and TRL read them.
- * Needs a build, Python 3 with venv, and access to huggingface.co for a tokenizer.
+ * Follows the recipes of docs/training.md, on sessions from each real host or from those named as arguments.
+ * Needs a build, micromamba, and access to huggingface.co for a tokenizer.
  */
-import { mkdir, writeFile } from 'node:fs/promises'
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { execa } from 'execa'
-import {
-  cached,
-  cacheRoot,
-  createSession,
-  forkSession,
-  GENERATIONS,
-  Host,
-  prompt,
-  unwrap,
-  writeSession,
-} from '../rig/index.mjs'
+import { execa, execaNode } from 'execa'
+import { cacheRoot, GENERATIONS, Host, projectRoot, pythonWith, pythonWithTorch } from '../rig/index.mjs'
+import { rateAgentSessions, rateLongSessions, rateSamples } from './datasets/sessions.mjs'
 
 /** The JSON reader of pyarrow 27.0.0 fails on long lines, whatever they hold. */
-const LIBRARIES = ['datasets==5.2.0', 'pyarrow==26.0.1', 'transformers==5.27.1', 'jinja2==3.1.6']
-/** Installed without its dependencies: its chat-template step does not need torch. */
-const TRL = 'trl==1.21.0'
+const TRL = ['trl==1.21.0', 'datasets==5.2.0', 'pyarrow==26.0.1', 'transformers==5.27.1']
+/** It pins older releases of the same libraries. */
+const LLAMA_FACTORY = ['llamafactory==0.9.5']
 
-/** The loader infers its columns from the first 10 MiB, so that much has no tools and the rest has. */
-const PLAIN_PAIRS = 24
-const LONG_QUESTION = '这一段很长，而且没有用到任何工具。'.repeat(9000)
-
-/** The real turns alone, which the loader must take without being told the columns. */
-const AGENT_ONLY = ['--workspace', '.']
-
-const EXPORTS = {
-  kto: ['--format', 'kto'],
-  sft: ['--format', 'sft'],
-  dpo: ['--format', 'dpo'],
-  'kto-reasoning': ['--format', 'kto', '--reasoning', '--turns', '1', ...AGENT_ONLY],
-  'sft-reasoning': ['--format', 'sft', '--reasoning', ...AGENT_ONLY],
-  'dpo-string-arguments': ['--format', 'dpo', '--tool-arguments', 'string', ...AGENT_ONLY],
-}
-
-const TOOL_TURN = [
-  {
-    reasoning: '先看看。',
-    text: 'Let me look.',
-    toolCalls: [
-      { name: 'bash', input: { command: 'echo 你好', description: 'Say hello' } },
-      { name: 'read', input: { file_path: 'notes.txt', limit: 5 } },
-    ],
-  },
-  { toolCalls: [{ name: 'todo_write', input: { todos: [{ content: '买牛奶', status: 'pending' }] } }] },
-  { reasoning: 'That is all.', text: '笔记里写着：买牛奶 🥛' },
-]
-
-async function installPython() {
-  const folder = await cached([...LIBRARIES, TRL].join('-').replaceAll('==', '-'), async (venv) => {
-    console.error('Installing datasets and TRL into .cache/')
-    await execa('python3', ['-m', 'venv', venv])
-    await execa(join(venv, 'bin/pip'), ['install', ...LIBRARIES])
-    await execa(join(venv, 'bin/pip'), ['install', '--no-deps', TRL])
+/** For each heading of the page, its code by language. */
+async function readRecipes() {
+  const page = await readFile(join(projectRoot, 'docs/training.md'), 'utf8')
+  const sections = page.split(/^#{2,} /m).map((section) => {
+    const blocks = [...section.matchAll(/^```(\w+)\n(.*?)^```/gms)].map(([, language, code]) => [
+      language,
+      code,
+    ])
+    return [section.split('\n')[0], Object.fromEntries(blocks)]
   })
-  return join(folder, 'bin/python')
+  return Object.fromEntries(sections)
 }
 
-async function rate(host, { sessionId, messageIds }, rating) {
-  for (const messageId of messageIds) {
-    unwrap(await host.feedback.put({ sessionId, messageId, rating, ifVersion: null }))
-  }
+/** Fails if a rating is left out for a reason that needs a look. The report is saved beside the rows. */
+async function runExport({ home }, folder, line) {
+  const args = [...line.trim().split(' ').slice(1), '--home', home.path, '--json']
+  const { stderr } = await execaNode(join(home.installedPackage, 'dist/cli.js'), args, { cwd: folder })
+  await writeFile(join(folder, `${args[args.indexOf('--output') + 1]}.report`), stderr)
 }
 
-/** Rows come in order of session id, and these ids sort before those that the host makes up. */
-async function ratePlainSessions(host) {
-  for (let pair = 0; pair < PLAIN_PAIRS; pair++) {
-    for (const rating of ['positive', 'negative']) {
-      const turns = [{ question: `${pair}: ${LONG_QUESTION}`, steps: [{ text: `A ${rating} answer.` }] }]
-      const session = { sessionId: `plain-${pair}-${rating}`, cwd: host.home.scratch, turns }
-      await rate(host, await writeSession(host, session), rating)
-    }
-  }
-}
-
-/** Each preset has other tools. */
-async function rateAgentSessions(host) {
-  await writeFile(join(host.home.workspace, 'notes.txt'), '买牛奶\n')
-  for (const agentPreset of ['minimal', 'standard']) {
-    const parent = await createSession(host, { agentPreset })
-    await rate(host, await prompt(host, parent, `Hello, ${agentPreset}`, { replies: TOOL_TURN }), 'positive')
-    const fork = await forkSession(host, parent)
-    const ask = (sessionId, replies) => prompt(host, sessionId, '笔记里写了什么？', { replies })
-    await rate(host, await ask(parent, [{ text: '不知道。' }]), 'negative')
-    await rate(host, await ask(fork, TOOL_TURN), 'positive')
-  }
-}
-
-async function exportDatasets(generation, folder) {
+async function exportDatasets(generation, recipes, folder) {
   const host = await Host.start(generation)
+  const write = (name, flags) =>
+    runExport(host, folder, `dsh-local-feedback export --output ${name}.jsonl ${flags}`)
   try {
-    await ratePlainSessions(host)
     await rateAgentSessions(host)
-    const cli = join(host.home.installedPackage, 'dist/cli.js')
-    const files = []
-    for (const [name, flags] of Object.entries(EXPORTS)) {
-      files.push(join(folder, `dsh-${generation}-${name}.jsonl`))
-      const args = ['export', '--home', host.home.path, '--output', files.at(-1), ...flags]
-      await execa('node', [cli, ...args], { cwd: host.home.workspace })
-    }
-    return files
+    const samples = await rateSamples(host)
+    for (const { sh } of Object.values(recipes)) if (sh) await runExport(host, folder, sh)
+    await write('reasoning', '--format kto --reasoning --turns 1 --metadata')
+    await write('text-arguments', '--format kto --tool-arguments string')
+    for (const sample of samples) await write(sample, `--format kto --session ${sample}`)
+    await rateLongSessions(host)
+    await write('long', '--format kto')
   } finally {
     await host.dispose()
   }
 }
 
-const python = await installPython()
-const folder = join(cacheRoot, 'datasets')
-await mkdir(folder, { recursive: true })
-const files = []
-for (const generation of GENERATIONS) files.push(...(await exportDatasets(generation, folder)))
+const torch = await pythonWithTorch()
+const [trl, llamaFactory] = [await pythonWith(TRL, torch), await pythonWith(LLAMA_FACTORY, torch)]
+const checks = [
+  [trl, 'tiny_model.py'],
+  [trl, 'check_files.py'],
+  [trl, 'check_trl.py'],
+  [llamaFactory, 'check_llama_factory.py'],
+]
+const recipes = await readRecipes()
 
-const check = join(import.meta.dirname, 'check_datasets.py')
-const env = { HF_HOME: join(cacheRoot, 'huggingface') }
-process.exitCode =
-  (await execa(python, [check, ...files], { env, stdio: 'inherit', reject: false })).exitCode ?? 1
+for (const generation of process.argv.length > 2 ? process.argv.slice(2) : GENERATIONS) {
+  console.log(`\ndsh ${generation}`)
+  const folder = join(cacheRoot, 'datasets', generation)
+  await rm(folder, { recursive: true, force: true })
+  await mkdir(folder, { recursive: true })
+  await writeFile(join(folder, 'recipes.json'), JSON.stringify(recipes))
+  await exportDatasets(generation, recipes, folder)
+
+  const env = {
+    HF_HOME: join(cacheRoot, 'huggingface'),
+    HF_DATASETS_CACHE: join(folder, 'cache'),
+    PYTHONDONTWRITEBYTECODE: '1',
+  }
+  for (const [python, check] of checks) {
+    const options = { cwd: folder, env, stdout: 'inherit', reject: false }
+    const { failed, stderr } = await execa(python, [join(import.meta.dirname, 'datasets', check)], options)
+    if (failed) {
+      console.error(stderr.slice(-4000))
+      process.exitCode = 1
+    }
+  }
+}
