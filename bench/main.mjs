@@ -14,6 +14,7 @@ import { memory } from './sections/memory.mjs'
 import { mentions } from './sections/mentions.mjs'
 import { page } from './sections/page.mjs'
 import { queries } from './sections/queries.mjs'
+import { redaction } from './sections/redaction.mjs'
 import { scaling } from './sections/scaling.mjs'
 import { sidecar } from './sections/sidecar.mjs'
 import { small } from './sections/small.mjs'
@@ -21,7 +22,7 @@ import { start } from './sections/start.mjs'
 import { turns } from './sections/turns.mjs'
 
 const ON_EACH_HOST = { live, small, cold, crowd, start, memory, scaling, datasets, mentions, turns }
-const ON_NEWEST_HOST = { generations, sidecar, queries, page }
+const ON_NEWEST_HOST = { generations, sidecar, queries, page, redaction }
 const SECTIONS = { ...ON_EACH_HOST, ...ON_NEWEST_HOST }
 
 /** The comma-separated choices of an option, or all of them. */
