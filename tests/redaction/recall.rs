@@ -168,7 +168,10 @@ fn a_value_made_of_words_goes_where_it_is_plainly_set() {
         &["(postgres|swordfish)", "[a-z]{16}", "(red|blue)-(horse|mouse)-staple", "[1-9][0-9]{7}"],
         &places,
     );
-    assert_removed(&["(red|blue)-(horse|mouse)-staple"], &["GITHUB_TOKEN=§", "token: \"§\"", "api_key: §"]);
+    assert_removed(
+        &["(red|blue)-(horse|mouse)-staple", "very-secret-(word|value)"],
+        &["GITHUB_TOKEN=§", "token: \"§\"", "api_key: §"],
+    );
     assert_removed(&["(red|blue) horse staple"], &["passphrase = '§'"]);
 }
 

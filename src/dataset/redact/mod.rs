@@ -9,8 +9,10 @@ mod json;
 mod name;
 mod named;
 mod pem;
+mod syntax;
 mod value;
 mod vault;
+mod verdict;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
