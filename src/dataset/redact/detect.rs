@@ -1,7 +1,6 @@
 //! Where the secrets of one text are: what `redact-secret` finds, and what it is known to miss.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -15,15 +14,18 @@ pub struct Found {
     pub kind: Cow<'static, str>,
 }
 
+/// [`pem`] does the work of the first. The others go by the name before a value, as [`named`] does, but
+/// miss plain passwords, take code for keys, and cost three times as much as all the rest.
+const REPLACED: [&str; 6] =
+    ["private-key", "generic-token", "ai21-api-key", "cohere-api-key", "deepgram-api-key", "mistral-api-key"];
+
 static LIBRARY: LazyLock<BuiltInRegistry> = LazyLock::new(|| {
     BuiltInRegistry::with_built_in()
         .ok()
-        .and_then(|all| all.with_detection(&DetectionSelection::exclude(["private-key"])).ok())
-        .expect("the pinned library has this detector")
+        .and_then(|all| all.with_detection(&DetectionSelection::exclude(REPLACED)).ok())
+        .expect("the pinned library has these detectors")
 });
 
-/// The library's kind for a value that it knows only by the name before it.
-const NAMED_BY_LIBRARY: &str = "contextual_secret";
 const PASSWORD_IN_URL: &str = "connection_string_password";
 
 /// The kind of a secret, its pattern with the secret as the one group, and a test of that group.
@@ -63,6 +65,11 @@ const SHAPES: &[Shape] = &[
     ("password", r#"(?:auth=|BasicAuth)\(['"][^'"\n]*['"], *['"]([!#-&(-~]+)['"]"#, value::is_url_password),
     ("password", r"(?i-u:identified (?:with [a-z0-9_]+ )?by) '([ -&(-~]+)'", value::is_literal),
     (
+        "authorization",
+        r#"(?i-u:authorization\\?["']?[:=,] *\\?["']?(?:basic|token|key|apikey)) ([A-Za-z0-9+/_.:=-]{8,})"#,
+        value::is_more_than_words,
+    ),
+    (
         "cookie",
         r"(?i-u:cookie: (?:[ -~]*?[ ;])??[a-z_.]*(?:sess|sid|auth)[a-z_.]*)=([A-Za-z0-9%._+/=-]{16,})",
         value::has_random_part,
@@ -83,8 +90,7 @@ pub fn secrets(text: &str) -> Vec<Found> {
         r"\n" | r"\r" => "\n ".to_owned(),
         other => " ".repeat(other.len()),
     });
-    let (vague, mut found): (Vec<_>, Vec<_>) =
-        by_library(text).into_iter().partition(|found| found.kind == NAMED_BY_LIBRARY);
+    let mut found = by_library(text);
     found.extend(pem::bodies(text).into_iter().map(|range| Found { range, kind: pem::KIND.into() }));
     for ((kind, _, is_secret), pattern) in SHAPES.iter().zip(&*PATTERNS) {
         let groups = pattern.captures_iter(text).filter_map(|groups| groups.get(1));
@@ -92,15 +98,6 @@ pub fn secrets(text: &str) -> Vec<Found> {
         found.extend(secrets.map(|group| Found { range: group.range(), kind: (*kind).into() }));
     }
     found.extend(named::values(text).into_iter().map(|(range, kind)| Found { range, kind: kind.into() }));
-    // The library also takes code for a value, and runs on into the Chinese that follows one.
-    let ends: HashSet<_> = found.iter().map(|found| found.range.end).collect();
-    found.extend(vague.into_iter().filter(|vague| !ends.contains(&vague.range.end)).filter_map(
-        |Found { range, .. }| {
-            let value = text[range.clone()].split(|next: char| !next.is_ascii()).next()?;
-            (value::is_random(value) && value.contains(char::is_numeric))
-                .then(|| Found { range: range.start..range.start + value.len(), kind: "secret".into() })
-        },
-    ));
     found.sort_by_key(|found| found.range.start);
     found
 }
@@ -113,11 +110,7 @@ fn by_library(text: &str) -> Vec<Found> {
     let found = findings.iter().filter_map(|finding| {
         let (start, kind) = (finding.range().start(), finding.type_name());
         let value = &text[start..finding.range().end()];
-        let is_secret = match kind {
-            PASSWORD_IN_URL => value::is_url_password(value),
-            // It takes a long name for a key if a vendor is named on the same line.
-            _ => !(kind.ends_with("_api_key") && value::is_words(value)),
-        };
+        let is_secret = kind != PASSWORD_IN_URL || value::is_url_password(value);
         // With the sentence's full stop in it, a key would not be known when it recurs.
         let value = value.strip_suffix('.').filter(|key| key.len() >= 16).unwrap_or(value);
         is_secret.then(|| Found { range: start..start + value.len(), kind: kind.to_owned().into() })

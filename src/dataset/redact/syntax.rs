@@ -11,7 +11,7 @@ pub fn is_in_name(byte: u8) -> bool {
 
 /// The inside of the string that `rest` begins with, whose quotes may themselves be escaped.
 pub fn quoted(rest: &str) -> Option<Range<usize>> {
-    let opened = rest.strip_prefix('b').unwrap_or(rest);
+    let opened = rest.strip_prefix(['b', 'r', 'u', '@']).unwrap_or(rest);
     let escapes = opened.len() - opened.trim_start_matches('\\').len();
     let quote = opened[escapes..].chars().next()?;
     let closing = match quote {

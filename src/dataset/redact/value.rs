@@ -37,6 +37,10 @@ pub fn is_words(value: &str) -> bool {
     value.chars().all(|next| next.is_alphabetic() || " _-.:/".contains(next)) && !is_random(value)
 }
 
+pub fn is_more_than_words(value: &str) -> bool {
+    is_literal(value) && !is_words(value)
+}
+
 /// Whether `value` could name a constant or a kind of thing, as `END_OF_FILE` and `open-bracket` do.
 pub fn is_name(value: &str) -> bool {
     is_words(value) && value.matches('-').count() < 2
