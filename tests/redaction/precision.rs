@@ -57,6 +57,9 @@ fn code_and_prose_about_secrets_stay() {
         "#define GL_STENCIL_PASS_DEPTH_PASS 0x0B96",
         "class MistralModel(GenericForSequenceClassification):",
         "pass `pre_quantized=True` to skip this",
+        "Run it with OPENAI_API_KEY=sk-... set",
+        "host, access_key, secret_key = s3_connection",
+        "print(f\"password={password!r}\")",
         "DB_HOST=db",
     ]
     .into_iter()

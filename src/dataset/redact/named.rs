@@ -146,6 +146,7 @@ impl<'a> Site<'a> {
         let begins_line = link != Link::Mention && begins_line(before);
         let value = bare(rest, begins_line);
         let is_secret = match link {
+            _ if rest[value.len()..].starts_with("...") && !value.contains(char::is_numeric) => false,
             Link::Tight if name.is_capitals => is_secret_variable(name, value),
             Link::Tight if is_option || tie == ">" || before.ends_with(['?', '&', ';']) => {
                 is_secret_string(name, value)

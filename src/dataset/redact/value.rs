@@ -7,7 +7,7 @@ use regex::Regex;
 /// Variables, templates, paths, addresses, masks, and what documentation writes in a secret's place.
 static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x)
-        \$[{(] | \{\{ | \#\{ | ^\$(?:[A-Z_0-9]+|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|env:.*)$ | ^\{.*\}$ | ^<(?:.*>|[a-z]+$) | ^\[.*\]$
+        \$[{(] | \{\{ | \#\{ | ^\$(?:[A-Z_0-9]+|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|env:.*)$ | ^\{(?:.*\}|[a-z_.!]+)$ | ^<(?:.*>|[a-z]+$) | ^\[.*\]$
         | ^%(?:\(.*|[A-Za-z_]+%)$ | ^(?:%[a-z]:?)+$ | ^(?:\\+(?:[a-z]|x..))+$ | ^[~^<>=v]*[0-9]+(?:\.[0-9x]+)+$
         | ^0[xX][0-9A-Fa-f]{1,8}[ULul]*$
         | ^(?:~|\.\.?|/[a-z.]+|/Users)/ | ^[A-Z]:\\ | ^[a-z+]+:// | ^--?[a-z-]+$

@@ -65,10 +65,17 @@ pub fn is_secret_mention(name: Name, value: &str) -> bool {
     let is_class = value.starts_with(char::is_uppercase)
         && value.ends_with(char::is_alphabetic)
         && value.chars().all(char::is_alphanumeric);
-    let is_type = is_class || value.starts_with('_');
+    let is_identifier =
+        is_class || value.starts_with('_') || value.split('_').skip(1).any(value::is_plain_word);
     let may_be_chosen = match name.kind {
         "password" => name.says == Says::Password && value.len() >= 6,
-        _ => name.says == Says::Key && value.len() >= 8 && has_digit && !is_type && !names_a_secret(value),
+        _ => {
+            name.says == Says::Key
+                && value.len() >= 8
+                && has_digit
+                && !is_identifier
+                && !names_a_secret(value)
+        }
     };
     is_random(value) || (may_be_chosen && is_chosen)
 }
