@@ -39,6 +39,7 @@ steps = [row[:end] for row in rows for end, message in enumerate(row, 1) if mess
 
 _, loaded = load({"ratings": {**info["ratings"], "file_name": "sft.jsonl"}})
 expected = [row for row in rows if not may_be_skipped(row)]
+require(len(expected) < len(rows), "sft.jsonl has no steered turn")
 require(len(loaded) == len(expected), f"{len(loaded)} rows of sft.jsonl were loaded, not {len(expected)}")
 print(f"LLaMA-Factory {__version__}: {len(loaded)} of {len(rows)} rows as exported")
 
