@@ -60,6 +60,7 @@ fn code_and_prose_about_secrets_stay() {
         "Run it with OPENAI_API_KEY=sk-... set",
         "host, access_key, secret_key = s3_connection",
         "print(f\"password={password!r}\")",
+        "redact-secret = \"=0.1.0-beta.15\"",
         "DB_HOST=db",
     ]
     .into_iter()
