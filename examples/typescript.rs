@@ -36,6 +36,7 @@ fn main() {
     declare![review::ShowRequest, model::Record];
     declare![rules::ListRulesRequest, rules::AddRuleRequest, rules::RemoveRuleRequest];
     declare![rules::RuleList, rules::RuleChanges, rules::RuleRefusal];
+    declare![review::CompareRequest, review::Comparison, review::AlternativesRequest, review::Alternatives];
     declare![export::ExportRequest, export::Chunk];
     declare![model::RateRequest, import::Report, home::ImportRequest, home::FileRequest, home::PruneRequest];
     declare![home::BackupReport, home::CheckReport];

@@ -14,8 +14,8 @@ describe('csv', () => {
     ])
 
     expect((await csvOf(home)).split('\r\n')).toEqual([
-      '\uFEFFid,createdAt,updatedAt,rating,category,note,model,provider,workspace,sessionId,sessionCreatedAt,turn,messageId,version,request,answer,actions,steps,inputTokens,outputTokens,seconds',
-      `"1","2027-01-31T09:30:00.000Z","2027-01-31T09:30:00.000Z","positive","other","他说""不对"",\n然后;走了","pro","","/代码","session","1970-01-01T00:00:00.000Z","3","answer-1","${version}","","","","","","",""`,
+      '\uFEFFid,createdAt,updatedAt,rating,category,note,model,provider,workspace,sessionId,sessionCreatedAt,turn,messageId,version,request,answer,actions,steps,inputTokens,outputTokens,seconds,rater,correction',
+      `"1","2027-01-31T09:30:00.000Z","2027-01-31T09:30:00.000Z","positive","other","他说""不对"",\n然后;走了","pro","","/代码","session","1970-01-01T00:00:00.000Z","3","answer-1","${version}","","","","","","","","",""`,
       '',
     ])
   })

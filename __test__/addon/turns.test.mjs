@@ -279,14 +279,14 @@ test('csv has the turn after the rating’s own columns, as text, and keeps a ro
   const rows = async () => (await collectExport(home.ratings.export({ format: 'csv' }))).text.split('\r\n')
 
   const [heading, busy, formula] = await rows()
-  expect(heading).toMatch(/,version,request,answer,actions,steps,inputTokens,outputTokens,seconds$/)
+  expect(heading).toMatch(/,version,request,answer,actions,steps,inputTokens,outputTokens,seconds,rater,correction$/)
   expect(busy).toContain(
     '"Fix it.\n\nUse digits.","Done.","read 2, edited src/a.rs, ran 1 (1 failed)","4","3000","21","2.5"',
   )
   expect(formula).toContain(`"'=1+1","${'x'.repeat(32_000)}…"`)
 
   home.lose(log)
-  expect((await rows())[1]).toMatch(/^"1",.*[^,"]"(,""){7}$/)
+  expect((await rows())[1]).toMatch(/^"1",.*[^,"]"(,""){9}$/)
 })
 
 test('a time can be named from now', async () => {

@@ -141,14 +141,22 @@ describe.each(GENERATIONS)('on dsh %s', (generation) => {
       const { parent, fork } = await forked()
       const ask = (sessionId, text, options) =>
         prompt(host, sessionId, '2 + 2?', { replies: [{ text }], ...options })
-      await rate(await ask(parent, '5'), 'negative', note)
-      await rate(await ask(fork, '4', { model }), 'positive', note)
+      const [wrong, right] = [await ask(parent, '5'), await ask(fork, '4', { model })]
+      await rate(wrong, 'negative', note)
+      await rate(right, 'positive', note)
 
       const { messages, tools } = asSeenByModel(generation, turnRequests().at(-1))
       const pair = { prompt: messages.slice(0, -1), chosen: messages.slice(-1), tools }
       const rows = await cliJson(host.home, ['export', '--format', 'dpo', '--no-redact', '--search', note])
       expect(rows).toEqual([{ ...pair, rejected: [{ role: 'assistant', content: '5' }] }])
       expect((await download({ format: 'dpo', noRedact: true, filter: { search: note } })).rows).toEqual(rows)
+
+      const { pairs } = await remote().compare({ filter: { search: note } })
+      expect(pairs).toMatchObject(
+        model ? [{ model, other: 'deepseek-v4-pro', wins: 1, losses: 0, tooFew: true }] : [],
+      )
+      const { answers } = await remote().alternatives({ sessionId: fork, messageId: right.messageId })
+      expect(answers).toEqual([{ sessionId: parent, messageId: wrong.messageId }])
     })
   })
 

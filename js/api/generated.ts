@@ -19,6 +19,23 @@ export type AddRuleRequest = {
   /** A dry run's `version`. The call is refused if the file has changed since. */
   readonly ifVersion?: string | undefined
 }
+/** An answer in a session. */
+export type Alternative = {
+  readonly sessionId: string
+  readonly messageId: string
+}
+/** One answer for each other turn that began from the same prompt. */
+export type Alternatives = {
+  /** Newest first, and at most 20. Of a fork's copies one is given, and a rated one if there is any. */
+  readonly answers: ReadonlyArray<Alternative>
+}
+/** Asks for the other answers to the prompt of this one, which need not be rated. */
+export type AlternativesRequest = {
+  readonly sessionId: string
+  readonly messageId: string
+  /** Up to 20 sessions in which unrated answers count too, as they do in the session's parent. */
+  readonly sessions?: ReadonlyArray<string> | undefined
+}
 export type BackupReport = {
   readonly file: string
   readonly ratings: number
@@ -73,6 +90,19 @@ export type CheckReport = {
   readonly orphans: ReadonlyArray<Finding>
   /** A log that cannot be read says nothing about what is in it. */
   readonly unreadable: ReadonlyArray<Finding>
+}
+/** Asks how the models did against each other. `filter.model` keeps the pairs that involve that model. */
+export type CompareRequest = {
+  readonly filter?: Filter | undefined
+}
+/** Every pair of models that answered the same prompt. */
+export type Comparison = {
+  /** Those with the most prompts first. */
+  readonly pairs: ReadonlyArray<ModelPair>
+  /** Answers left out because their prompt could not be read. */
+  readonly unread: number
+  /** Ratings left out because `mentions` or `tool` could not search their log. */
+  readonly unsearched: number
 }
 /** What one call changed in one file. */
 export type Diff = {
@@ -145,6 +175,8 @@ export type ExportReport = {
   readonly redacted?: {
     [key in string]: number
   }
+  /** In a dataset, answers that have no verdict because the other raters are evenly split. */
+  readonly ties?: number
   /** Ratings that may have matched, had `mentions` or `tool` been able to search their log. */
   readonly unsearched?: number
 }
@@ -344,6 +376,26 @@ export type Medians = {
   readonly inputTokens?: number
   readonly outputTokens?: number
   readonly seconds?: number
+}
+/** Two models, on the prompts for which both have a rated answer. Each prompt counts once. */
+export type ModelPair = {
+  /** The one that the filter names, or else the one that is ahead. */
+  readonly model: string
+  readonly other: string
+  /** Prompts on which a greater share of `model`'s answers was liked. */
+  readonly wins: number
+  readonly losses: number
+  readonly ties: number
+  /** `wins / (wins + losses)`. Absent, with its interval, if all are ties. */
+  readonly share?: number
+  /** The 95% Wilson interval of `share`. */
+  readonly low?: number
+  readonly high?: number
+  /**
+   * Whether chance could explain the difference: fewer than six prompts were decided, or the interval
+   * holds one half.
+   */
+  readonly tooFew: boolean
 }
 /** A page of ratings. Changes made between pages neither repeat nor skip a rating. */
 export type Page = {

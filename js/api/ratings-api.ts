@@ -1,7 +1,11 @@
 import type {
+  Alternatives,
+  AlternativesRequest,
   BackupReport,
   Changes,
   CheckReport,
+  CompareRequest,
+  Comparison,
   Exchanges,
   ExchangesRequest,
   ExportChunk,
@@ -45,6 +49,10 @@ export interface Ratings extends Rules {
   undelete(request: UndeleteRequest): Promise<UndeleteResult>
   /** Counts, with the positive share, its interval, and what a turn typically cost. */
   stats(request: StatsRequest, signal?: AbortSignal): Promise<Stats>
+  /** Wins, losses and ties for each pair of models, on the prompts that both answered. */
+  compare(request?: CompareRequest, signal?: AbortSignal): Promise<Comparison>
+  /** The other answers to the prompt that one answer had. */
+  alternatives(request: AlternativesRequest, signal?: AbortSignal): Promise<Alternatives>
   /** A file in pieces, from one snapshot. Leaving the loop stops the export, and so does `signal`. */
   export(request: ExportRequest, signal?: AbortSignal): AsyncGenerator<ExportChunk, void, undefined>
   /** Changes made by any process, until `signal` aborts. The first item is empty: watching has begun. */

@@ -56,6 +56,8 @@ export function ratingsOf(native: NativeRatings, origin: () => Origin): Ratings 
     listRules: (request = {}) => onRules('listRules', request),
     addRule: (request) => onRules('addRule', request),
     removeRule: (request) => onRules('removeRule', request),
+    compare: (request = {}, signal) => search(native, 'compare', request, signal),
+    alternatives: (request, signal) => search(native, 'alternatives', request, signal),
 
     async *export(request, signal) {
       signal?.throwIfAborted()

@@ -87,6 +87,8 @@ export function apply(context: unknown, config?: unknown): void {
     listRules: (request) => backend.service.ratings.listRules(request),
     addRule: (request) => backend.service.ratings.addRule(request),
     removeRule: (request) => backend.service.ratings.removeRule(request),
+    compare: (request, signal) => backend.service.ratings.compare(request, signal),
+    alternatives: (request, signal) => backend.service.ratings.alternatives(request, signal),
     watch: (_request, signal) => backend.service.ratings.watch(signal),
     ...exportMethods((request, signal) => backend.service.ratings.export(request, signal)),
   }

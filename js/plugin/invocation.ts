@@ -6,7 +6,7 @@ export const STREAMS = ['watch', 'export'] as const
 export const isStream = (method: string): boolean => STREAMS.some((stream) => stream === method)
 
 const takesSignal = (namespace: string, method: string): boolean =>
-  isStream(method) || (namespace === 'localFeedback' && ['list', 'stats'].includes(method))
+  isStream(method) || (namespace === 'localFeedback' && ['list', 'stats', 'compare', 'alternatives'].includes(method))
 
 /** Lets everything through: Rust validates, and the host would drop the message that names the field. */
 const anything = { _zod: {}, parse: (value: unknown): unknown => value }

@@ -18,6 +18,8 @@ fn read(review: Review, method: &str, text: &str) -> Result<String> {
         "record" => reply::outcome(review.record(&request(text)?)?),
         "exchanges" => json(&review.exchanges(&request(text)?)?),
         "stats" => json(&review.stats(&request(text)?)?),
+        "compare" => json(&review.compare(&request(text)?)?),
+        "alternatives" => json(&review.alternatives(&request(text)?)?),
         "changes" => json(&review.changes(wire::parse(text).map_err(Fault::Invalid)?)?),
         _ => unreachable!("JavaScript has no method {method}"),
     })

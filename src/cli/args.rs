@@ -88,6 +88,12 @@ pub struct FilterFlags {
 }
 
 #[derive(Args, Serialize)]
+pub struct CompareFlags {
+    #[command(flatten)]
+    pub filter: FilterFlags,
+}
+
+#[derive(Args, Serialize)]
 pub struct StatsFlags {
     /// What to group by; a week starts on Monday
     #[arg(long, default_value = "model", value_parser = OneOf::new(Grouping::VARIANTS))]

@@ -1,6 +1,7 @@
 //! The command line. Results go to standard output; progress, summaries and errors to standard error.
 
 mod args;
+mod compare;
 mod list;
 mod rules;
 mod show;
@@ -17,7 +18,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use self::args::{ExportFlags, HomeFlags, StatsFlags, request};
+use self::args::{CompareFlags, ExportFlags, HomeFlags, StatsFlags, request};
 use self::terminal::Terminal;
 use crate::home::{Home, Ratings, Upkeep};
 use crate::model::{Millis, Text};
@@ -84,6 +85,8 @@ enum Command {
     },
     /// Count ratings, with the positive share, its 95% interval and the median cost of a turn
     Stats(StatsFlags),
+    /// Count wins, losses and ties between models, on the prompts that both answered
+    Compare(CompareFlags),
     /// Turn a complaint into an instruction that dsh reads, and see whether it worked
     #[command(subcommand)]
     Rule(rules::RuleCommand),
@@ -113,7 +116,7 @@ impl Command {
         match self {
             Self::List(args) => args.filter.workspace.is_some(),
             Self::Stats(flags) => flags.filter.workspace.is_some() || flags.by == "workspace",
-            Self::Export { .. } | Self::Rule(rules::RuleCommand::List(_)) => true,
+            Self::Compare(_) | Self::Export { .. } | Self::Rule(rules::RuleCommand::List(_)) => true,
             _ => false,
         }
     }
@@ -182,6 +185,7 @@ async fn dispatch(command: Command, home: &Home, ratings: &Ratings, terminal: &T
         Command::Show { id, full } => show::show(&ratings.review(), &ShowRequest { id, full }, terminal),
         Command::Delete { id } => show::delete(&ratings.editor, id, terminal).await,
         Command::Stats(flags) => stats::stats(&ratings.review(), &request(&flags)?, terminal),
+        Command::Compare(flags) => compare::compare(&ratings.review(), &request(&flags)?, terminal),
         Command::Export { output, flags } => transfer::export(ratings, &request(&flags)?, output, terminal),
         Command::Import(args) => upkeep::import(upkeep, args, terminal).await,
         Command::Backup { file } => upkeep::backup(upkeep, &file, terminal),

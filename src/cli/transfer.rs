@@ -55,7 +55,7 @@ pub fn export(
 }
 
 fn describe(report: &export::Report, terminal: &Terminal) {
-    let export::Report { ratings, rows, skipped, partial, tokens, redacted, unsearched } = report;
+    let export::Report { ratings, rows, skipped, partial, tokens, redacted, ties, unsearched } = report;
     terminal.remark(&format!("Wrote {} from {}.", counted(*rows, "row"), counted(*ratings, "rating")));
     if let Some(Lengths { min, median, p95, max }) = tokens {
         let lengths = format!("least {min}, median {median}, 95% within {p95}, most {max}");
@@ -64,6 +64,10 @@ fn describe(report: &export::Report, terminal: &Terminal) {
     let removed = redacted.iter().flatten().map(|(kind, count)| format!("{count} {kind}")).join(", ");
     if !removed.is_empty() {
         terminal.remark(&format!("Removed {removed}."));
+    }
+    if let Some(ties) = ties {
+        terminal
+            .remark(&format!("Left out {}: the other raters are evenly split.", counted(*ties, "answer")));
     }
     terminal.remark_unsearched(unsearched.unwrap_or_default());
     let wholly = skipped.iter().map(|skipped| ("Left out", skipped));

@@ -6,14 +6,14 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::label::{Label, RatedLog};
+use super::label::{Correction, RatedLog};
 use super::omission::Omission;
 use super::options::Options;
 use crate::Result;
-use crate::host::Reach;
-use crate::journal::{Context, Digest, digest, same_prompt};
+use crate::host::{Reach, SessionLog};
+use crate::journal::{Context, Digest, Prompt};
 use crate::model::{Id, Record};
-use crate::store::scratch::Scratch;
+use crate::store::scratch::{Scratch, key};
 use crate::transfer::export::{Output, SkipReason, Source};
 
 /// The labels on every step that may have a copy. Only digests are set aside, never text.
@@ -35,19 +35,20 @@ pub struct Claim<'a> {
     pub record: &'a Record,
     pub liked: bool,
     pub steps: Vec<usize>,
+    pub correction: Option<Correction<'a>>,
     pub omissions: Vec<Omission>,
 }
 
 impl Claim<'_> {
     pub fn give_up(&mut self, why: Omission) {
-        self.steps.clear();
+        (self.steps, self.correction) = (Vec::new(), None);
         self.omissions.push(why);
     }
 }
 
 /// Ids alone do not tell a copy, since a program that writes logs may reuse them.
 fn identity(context: &Context) -> Digest {
-    digest((&context.step.message.id, context.step.digest(), same_prompt(&Id::default(), context)))
+    key((&context.step.message.id, context.step.digest(), Prompt::of(&Id::default(), context)))
 }
 
 impl Copies {
@@ -55,24 +56,27 @@ impl Copies {
     pub fn find(source: &Source, options: &Options, output: &mut Output) -> Result<Self> {
         let (sessions, labels) = (related_sessions(source, output)?, Scratch::new()?);
         let batches = sessions.iter().map(|session| source.all_ratings(session));
-        source.logs.each_log(
-            batches,
-            |_| Reach::End,
-            |_| (),
-            |ratings, log, ()| {
-                let (rated, selected) =
-                    (RatedLog::new(log, ratings, options), source.selected_ids(&log.session.id)?);
-                for label in ratings.iter().filter_map(|record| rated.label(record).ok()) {
-                    let exported = selected.contains(&label.record.id) && label.flaw().is_none();
-                    let vote = Vote { id: label.record.id, liked: label.liked(), exported };
-                    label
-                        .steps
-                        .iter()
-                        .try_for_each(|step| labels.add(identity(&rated.context(step.place)), &vote))?;
+        let vote = |ratings: &[Record], log: &SessionLog, ()| {
+            let (rated, selected) =
+                (RatedLog::new(log, ratings, options), source.selected_ids(&log.session.id)?);
+            for label in ratings.iter().filter_map(|record| rated.label(record).ok()) {
+                let (id, liked, is_selected) =
+                    (label.record.id, label.liked(), selected.contains(&label.record.id));
+                let vote = Vote { id, liked, exported: is_selected && label.flaw().is_none() };
+                label
+                    .steps
+                    .iter()
+                    .try_for_each(|step| labels.add(identity(&rated.context(step.place)), &vote))?;
+                if let Some(Correction { place, text, .. }) = rated.correction(&label) {
+                    labels.add(
+                        key((identity(&rated.context(place)), text)),
+                        &Vote { exported: is_selected, ..vote },
+                    )?;
                 }
-                output.advance(0)
-            },
-        )?;
+            }
+            output.advance(0)
+        };
+        source.logs.each_log(batches, |_| Reach::End, |_| (), vote)?;
         Ok(Self { sessions, labels })
     }
 
@@ -82,26 +86,34 @@ impl Copies {
 
     /// A step that several ratings agree on goes to the earliest.
     pub fn claim<'a>(&self, rated: &RatedLog, record: &'a Record) -> Result<Claim<'a>> {
-        let mut claim = Claim { record, liked: record.is_liked(), steps: Vec::new(), omissions: Vec::new() };
-        match rated.label(record).and_then(|label| label.flaw().cloned().map_or(Ok(label), Err)) {
-            Err(omission) => claim.omissions.push(omission),
-            Ok(Label { steps, .. }) => {
-                for step in steps {
-                    match step.flaw.or(self.rival(rated, step.place, &claim)?) {
-                        Some(omission) => claim.omissions.push(omission),
-                        None => claim.steps.push(step.place),
-                    }
-                }
+        let (liked, steps, omissions) = (record.is_liked(), Vec::new(), Vec::new());
+        let mut claim = Claim { record, liked, steps, correction: None, omissions };
+        let label = match rated.label(record) {
+            Ok(label) => label,
+            Err(omission) => return Ok(Claim { omissions: vec![omission], ..claim }),
+        };
+        let copy_of = |place| self.may_share(record).then(|| identity(&rated.context(place)));
+        if let Some(correction) = rated.correction(&label) {
+            let answer = copy_of(correction.place);
+            let dispute = self.rival(answer, &claim)?.filter(|it| it.reason == SkipReason::Contradictory);
+            let repeat = self.rival(answer.map(|answer| key((answer, correction.text))), &claim)?;
+            claim.correction = dispute.or(repeat).is_none().then_some(correction);
+        }
+        if let Some(flaw) = label.flaw() {
+            return Ok(Claim { omissions: vec![flaw.clone()], ..claim });
+        }
+        for step in label.steps {
+            match step.flaw.or(self.rival(copy_of(step.place), &claim)?) {
+                Some(omission) => claim.omissions.push(omission),
+                None => claim.steps.push(step.place),
             }
         }
         Ok(claim)
     }
 
-    fn rival(&self, rated: &RatedLog, place: usize, claim: &Claim) -> Result<Option<Omission>> {
-        if !self.may_share(claim.record) {
-            return Ok(None);
-        }
-        let votes: Vec<Vote> = self.labels.group(identity(&rated.context(place)))?;
+    fn rival(&self, copy: Option<Digest>, claim: &Claim) -> Result<Option<Omission>> {
+        let Some(copy) = copy else { return Ok(None) };
+        let votes: Vec<Vote> = self.labels.group(copy)?;
         if votes.iter().any(|vote| vote.liked != claim.liked) {
             let ids = votes.iter().map(|vote| vote.id).sorted().join(", ");
             let detail = format!("ratings {ids} disagree about one step");

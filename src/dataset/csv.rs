@@ -19,7 +19,7 @@ use crate::transfer::export::{Output, Source};
 const BATCH: usize = 1000;
 
 /// Without the byte order mark, Excel reads UTF-8 in the system's code page.
-const HEADING: &str = "\u{FEFF}id,createdAt,updatedAt,rating,category,note,model,provider,workspace,sessionId,sessionCreatedAt,turn,messageId,version,request,answer,actions,steps,inputTokens,outputTokens,seconds\r\n";
+const HEADING: &str = "\u{FEFF}id,createdAt,updatedAt,rating,category,note,model,provider,workspace,sessionId,sessionCreatedAt,turn,messageId,version,request,answer,actions,steps,inputTokens,outputTokens,seconds,rater,correction\r\n";
 
 /// Excel spills what is over 32,767 into the next row, where it could run as a formula.
 const MAX_CELL_UNITS: usize = 32_000;
@@ -34,6 +34,7 @@ pub fn write(source: &Source, options: &Options, output: &mut Output) -> Result<
             |_| Reach::End,
             scan,
             |ratings, log, scrubber| {
+                scrubber.learn_ratings(ratings);
                 for record in ratings {
                     let turn = log.place(record).ok().and_then(|place| Turn::at(&log.entries, place));
                     rows.insert(
@@ -52,7 +53,7 @@ pub fn write(source: &Source, options: &Options, output: &mut Output) -> Result<
 
 /// The turn's cells are empty if it could not be read.
 fn row(
-    Record { id, session, item, origin, .. }: &Record,
+    Record { id, session, rater, item, correction, origin }: &Record,
     turn: Option<TurnText>,
     scrubber: &Scrubber,
 ) -> String {
@@ -87,7 +88,10 @@ fn row(
             or_empty(seconds),
         ]
     });
-    let cells = of_rating.into_iter().chain(of_turn.unwrap_or_default());
+    let cells = of_rating.into_iter().chain(of_turn.unwrap_or_default()).chain([
+        rater.to_string(),
+        or_empty(correction.as_deref().map(|text| fitted(scrubber.text(text).into()))),
+    ]);
 
     // Every cell is quoted, so that a spreadsheet which splits on `;` finds no new cell inside a note.
     let (mut builder, mut row) = (csv::WriterBuilder::new(), Vec::new());

@@ -3,7 +3,7 @@
 use super::example::{Example, Message, Speaker, conversation};
 use super::omission::Omission;
 use super::options::Options;
-use super::part::Parts;
+use super::part::{Part, Parts};
 use crate::journal::{Context, Role, Seen};
 
 /// Each of these messages adds to those before it, so all are kept.
@@ -15,6 +15,7 @@ const SNAPSHOTS: [&str; 2] = ["runtime-context", "skill-catalog"];
 /// loss, and room is kept for a `rival` to take the step's place.
 pub fn example<'a>(
     context: &Context,
+    step: &'a Part,
     trained: &[usize],
     rival: Option<&Message>,
     parts: &'a Parts,
@@ -22,7 +23,7 @@ pub fn example<'a>(
 ) -> Result<Example<'a>, Omission> {
     let tools = context.tools.map(|tools| parts.tools(tools)).transpose();
     let tools = tools.map_err(|problem| Omission::unsupported(format!("its tool definitions: {problem}")))?;
-    let step = Message::trained(parts.message(context.step));
+    let step = Message::trained(step);
     let from = |start: usize| {
         let system = context.system.map(|prompt| Message::new(Speaker::System, parts.system(prompt)));
         let history = conversation(&history_from(&context.messages, start), trained, parts);

@@ -17,6 +17,20 @@ pub struct Label<'a> {
     pub steps: Vec<LabelledStep>,
 }
 
+/// What a disliked answer should have said. It stands in the rated message's place.
+#[derive(Clone, Copy)]
+pub struct Correction<'a> {
+    pub place: usize,
+    pub text: &'a str,
+    /// Whether the message that it corrects could be in a row too.
+    pub has_rival: bool,
+}
+
+/// A correction is kept, but not used, while its rating is positive.
+pub fn correction_of(record: &Record) -> Option<&str> {
+    record.correction.as_deref().filter(|_| !record.is_liked())
+}
+
 pub struct LabelledStep {
     pub place: usize,
     pub flaw: Option<Omission>,
@@ -73,6 +87,19 @@ impl<'a> RatedLog<'a> {
         Ok(Label { record, steps: steps.collect::<Result<_, Omission>>()? })
     }
 
+    /// The correction may give a row where the answer gives none, as when that was cut off.
+    pub fn correction<'r>(&self, label: &Label<'r>) -> Option<Correction<'r>> {
+        let (text, place) = correction_of(label.record).zip(label.steps.last().map(|step| step.place))?;
+        let context = self.context(place);
+        let answer = context.step.message;
+        let is_unchanged = answer.calls().next().is_none() && answer.text().trim() == text.trim();
+        (!is_unchanged && self.flaw_of_prompt(&context).is_none()).then(|| Correction {
+            place,
+            text,
+            has_rival: label.flaw().is_none(),
+        })
+    }
+
     /// Format 0 says only that some step of a turn met the limit, and a steer can carry the turn on from
     /// there. The host drops the calls of such a step, so any step without one may be it.
     fn is_cut_off(&self, step: &Step) -> bool {
@@ -89,34 +116,37 @@ impl<'a> RatedLog<'a> {
     }
 
     fn flaw(&self, step: &Step, context: &Context) -> Option<Omission> {
-        let Options { reasoning, .. } = *self.options;
-        let own_turn = context.messages.iter().rev().take_while(|seen| seen.turn == context.step.turn);
-        let attachment =
-            own_turn.map(|seen| seen.message).chain([step.message]).find_map(|it| it.attachment());
-        let mut spoken =
-            context.messages.iter().map(|seen| seen.message).filter(|it| says_something(it, reasoning));
-        let is_asked = spoken.clone().any(|message| message.role == Role::User)
-            && spoken
-                .rfind(|it| it.role != Role::Tool)
-                .is_some_and(|last| last.role != Role::Assistant || last.calls().next().is_some());
-
         let problem = if self.is_cut_off(step) {
             return Some(Omission::new(SkipReason::CutOff, "the token limit ended the answer"));
         } else if step.message.interrupted {
             "the answer was interrupted"
-        } else if !says_something(step.message, reasoning) {
+        } else if !says_something(step.message, self.options.reasoning) {
             "the answer holds only reasoning, which was not asked for"
         } else if step.message.calls().any(|call| Arguments::parse(&call.arguments).is_none()) {
             "the arguments of a call are not JSON"
-        } else if !is_asked {
-            "the answer does not follow a user's message or a tool's result"
+        } else if step.message.attachment().is_some() {
+            "the answer holds content that is not text"
         } else {
-            match attachment? {
-                Block::Image { .. } => "its turn holds an image",
-                Block::File { .. } => "its turn holds an attached file",
-                _ => "its turn holds content that is not text",
-            }
+            self.flaw_of_prompt(context)?
         };
         Some(Omission::unsupported(problem))
+    }
+
+    fn flaw_of_prompt(&self, context: &Context) -> Option<&'static str> {
+        let messages = context.messages.iter().map(|seen| seen.message);
+        let mut spoken = messages.filter(|it| says_something(it, self.options.reasoning));
+        let is_asked = spoken.clone().any(|message| message.role == Role::User)
+            && spoken
+                .rfind(|it| it.role != Role::Tool)
+                .is_some_and(|last| last.role != Role::Assistant || last.calls().next().is_some());
+        if !is_asked {
+            return Some("the answer does not follow a user's message or a tool's result");
+        }
+        let mut own_turn = context.messages.iter().rev().take_while(|seen| seen.turn == context.step.turn);
+        Some(match own_turn.find_map(|seen| seen.message.attachment())? {
+            Block::Image { .. } => "its turn holds an image",
+            Block::File { .. } => "its turn holds an attached file",
+            _ => "its turn holds content that is not text",
+        })
     }
 }

@@ -31,11 +31,15 @@ pub mod tokens;
 use self::copies::Copies;
 use self::options::Options;
 use crate::Result;
+use crate::store::queries;
 use crate::transfer::export::{ExportRequest, Format, Output, Source};
 
 /// Writes any format that holds conversation text.
 pub fn write(source: &Source, request: &ExportRequest, output: &mut Output) -> Result<()> {
     let options = &Options::of(request);
+    if options.format.is_dataset() {
+        output.count_ties(source.snapshot.read(|db| queries::ties(db, &source.selection))?);
+    }
     match options.format {
         Format::Csv => csv::write(source, options, output),
         Format::Dpo => pairs::write(source, &Copies::find(source, options, output)?, options, output),

@@ -12,10 +12,10 @@ use super::omission::{Omission, account};
 use super::options::Options;
 use super::split;
 use crate::Result;
-use crate::host::Reach;
-use crate::journal::{Digest, digest, same_prompt};
-use crate::model::Id;
-use crate::store::scratch::Scratch;
+use crate::host::{Reach, SessionLog};
+use crate::journal::{Context, Digest, Prompt};
+use crate::model::{Id, Record};
+use crate::store::scratch::{Scratch, key};
 use crate::transfer::export::{Output, SkipReason, Source};
 
 /// A labelled step, with enough to find it again.
@@ -37,14 +37,16 @@ pub struct Side {
 pub struct Pair {
     pub chosen: Side,
     pub rejected: Side,
+    /// Whether the chosen side is the correction of the rejected one, and both name the same step.
+    pub corrects: bool,
 }
 
 /// What became of each rating's steps. One rating can be in many pairs, so it is reported at the end.
 pub struct Outcomes(Scratch);
 
 impl Outcomes {
-    pub fn add(&self, side: &Side, outcome: Result<(), &Omission>) -> Result<()> {
-        self.0.add(side.rating as u128, &(side.rating, outcome))
+    pub fn add(&self, rating: i64, outcome: Result<(), &Omission>) -> Result<()> {
+        self.0.add(rating as u128, &(rating, outcome))
     }
 
     pub fn report(self, output: &mut Output) -> Result<()> {
@@ -67,48 +69,43 @@ pub fn find(
     options: &Options,
     output: &mut Output,
 ) -> Result<(Scratch, Outcomes)> {
-    let (pairs, outcomes) = (Scratch::new()?, Outcomes(Scratch::new()?));
-    sides_by_prompt(source, copies, options, output)?.each_group(|sides| {
+    let (by_prompt, pairs, outcomes) = (Scratch::new()?, Scratch::new()?, Outcomes(Scratch::new()?));
+    let mut logs = 0;
+    let label = |selected: &[Record], log: &SessionLog, ()| {
+        let rated = RatedLog::new(log, &source.all_ratings(&log.session.id)?, options);
+        let (workspace, in_split) = (&log.session.workspace, split::includes(options.split, source, log));
+        let opening = key((workspace, split::opening(&log.entries).map(|request| request.text())));
+        for record in selected {
+            let claim = copies.claim(&rated, record)?;
+            let side = |context: &Context| {
+                let step = context.step.message.id.clone();
+                let is_rated_message = step == record.item.message_id;
+                let (rating, liked, said) = (record.id, claim.liked, context.step.digest());
+                Side { rating, step, log: logs, liked, is_rated_message, in_split, said, opening }
+            };
+            if claim.steps.is_empty() {
+                claim.omissions.iter().try_for_each(|omission| outcomes.add(record.id, Err(omission)))?;
+            }
+            for context in claim.steps.iter().map(|&place| rated.context(place)) {
+                by_prompt.add(key(Prompt::of(workspace, &context)), &side(&context))?;
+            }
+            match claim.correction.filter(|it| it.has_rival).map(|it| side(&rated.context(it.place))) {
+                Some(side) if in_split => {
+                    pairs.add(opening, &Pair { chosen: side.clone(), rejected: side, corrects: true })?
+                }
+                Some(_) => outcomes.add(record.id, Err(&Omission::other_split()))?,
+                None => {}
+            }
+        }
+        logs += 1;
+        output.advance(selected.len())
+    };
+    source.logs.each_log(source.selected(), |_| Reach::End, |_| (), label)?;
+    by_prompt.each_group(|sides| {
         pair(sides, &outcomes, |pair| pairs.add(pair.chosen.opening, &pair))?;
         output.advance(0)
     })?;
     Ok((pairs, outcomes))
-}
-
-fn sides_by_prompt(
-    source: &Source,
-    copies: &Copies,
-    options: &Options,
-    output: &mut Output,
-) -> Result<Scratch> {
-    let (sides, mut logs) = (Scratch::new()?, 0);
-    source.logs.each_log(
-        source.selected(),
-        |_| Reach::End,
-        |_| (),
-        |selected, log, ()| {
-            let rated = RatedLog::new(log, &source.all_ratings(&log.session.id)?, options);
-            let (workspace, in_split) = (&log.session.workspace, split::includes(options.split, source, log));
-            let opening = digest((workspace, split::opening(&log.entries).map(|request| request.text())));
-            for record in selected {
-                let claim = copies.claim(&rated, record)?;
-                if claim.steps.is_empty() {
-                    account(record.id, false, &claim.omissions, output);
-                }
-                for context in claim.steps.iter().map(|&place| rated.context(place)) {
-                    let step = context.step.message.id.clone();
-                    let is_rated_message = step == record.item.message_id;
-                    let (rating, liked, said) = (record.id, claim.liked, context.step.digest());
-                    let side =
-                        Side { rating, step, log: logs, liked, is_rated_message, in_split, said, opening };
-                    sides.add(same_prompt(workspace, &context), &side)?;
-                }
-            }
-            logs += 1;
-            output.advance(selected.len())
-        },
-    )?;
-    Ok(sides)
 }
 
 /// Pairs each thing that was liked after one prompt with each that was disliked.
@@ -126,11 +123,11 @@ fn pair(mut sides: Vec<Side>, outcomes: &Outcomes, mut found: impl FnMut(Pair) -
         if !(is_disputed(chosen) && is_disputed(rejected)) {
             paired.extend([chosen, rejected].map(|side| ((side.liked, side.said), side.rating)));
             if chosen.in_split {
-                found(Pair { chosen: chosen.clone(), rejected: rejected.clone() })?;
+                found(Pair { chosen: chosen.clone(), rejected: rejected.clone(), corrects: false })?;
             } else {
                 [chosen, rejected]
                     .iter()
-                    .try_for_each(|side| outcomes.add(side, Err(&Omission::other_split())))?;
+                    .try_for_each(|side| outcomes.add(side.rating, Err(&Omission::other_split())))?;
             }
         }
     }
@@ -155,7 +152,7 @@ fn pair(mut sides: Vec<Side>, outcomes: &Outcomes, mut found: impl FnMut(Pair) -
                 Omission::new(SkipReason::Unpaired, "no different reply to its prompt has the other rating")
             }
         };
-        outcomes.add(side, Err(&omission))?;
+        outcomes.add(side.rating, Err(&omission))?;
     }
     Ok(())
 }

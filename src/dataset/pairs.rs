@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::copies::Copies;
 use super::example::Message;
 use super::fit;
@@ -14,7 +16,9 @@ use super::part::Parts;
 use super::scrubber::Scrubber;
 use crate::Result;
 use crate::host::SessionLog;
-use crate::journal::{Context, Contexts, Digest, digest};
+use crate::journal::{Context, Contexts, Digest};
+use crate::model::Record;
+use crate::store::scratch::key;
 use crate::transfer::export::{Output, SkipReason, Source};
 
 pub fn write(source: &Source, copies: &Copies, options: &Options, output: &mut Output) -> Result<()> {
@@ -65,18 +69,19 @@ impl Writer<'_, '_> {
         });
         let (mut scrubber, written_before) = (None, self.written.len());
         for pairs in pairs.chunk_by(|a, b| a.chosen.log == b.chosen.log) {
-            let chosen = self.log(pairs.iter().map(|pair| &pair.chosen))?;
+            let (chosen, ratings) = self.read(pairs.iter().map(|pair| &pair.chosen))?;
             let scrubber =
                 scrubber.get_or_insert_with(|| Scrubber::of(&chosen, self.options.redaction.as_ref()));
             scrubber.learn(&chosen.entries);
+            scrubber.learn_ratings(&ratings);
             for pairs in pairs.chunk_by(|a, b| a.rejected.log == b.rejected.log) {
-                let rejected = self.log(pairs.iter().map(|pair| &pair.rejected))?;
+                let (rejected, _) = self.read(pairs.iter().map(|pair| &pair.rejected))?;
                 scrubber.learn(&rejected.entries);
                 let halves = [&chosen, &rejected].map(|log| Half::new(log, scrubber, self.options));
                 for pair in pairs {
                     let outcome = self.pair(pair, &halves)?;
                     for side in [&pair.chosen, &pair.rejected] {
-                        self.outcomes.add(side, outcome.as_ref().copied())?;
+                        self.outcomes.add(side.rating, outcome.as_ref().copied())?;
                     }
                 }
                 self.output.advance(0)?;
@@ -88,16 +93,22 @@ impl Writer<'_, '_> {
         Ok(())
     }
 
-    fn log<'s>(&self, sides: impl Iterator<Item = &'s Side>) -> Result<SessionLog> {
-        self.source.logs.read(&sides.map(|side| self.source.rating(side.rating)).collect::<Result<Vec<_>>>()?)
+    fn read<'s>(&self, sides: impl Iterator<Item = &'s Side>) -> Result<(SessionLog, Vec<Record>)> {
+        let ratings: Vec<_> =
+            sides.map(|side| side.rating).unique().map(|id| self.source.rating(id)).try_collect()?;
+        Ok((self.source.logs.read(&ratings)?, ratings))
     }
 
     fn pair(&mut self, pair: &Pair, [chosen, rejected]: &[Half; 2]) -> Result<Result<(), Omission>> {
         let options = self.options;
+        let correction =
+            if pair.corrects { self.source.rating(pair.chosen.rating)?.correction } else { None };
+        let correction = correction.map(|text| chosen.parts.text(&text));
         let steps = || {
             let rival = Message::trained(rejected.parts.message(rejected.context(&pair.rejected)?.step));
-            let example =
-                fit::example(&chosen.context(&pair.chosen)?, &[], Some(&rival), &chosen.parts, options)?;
+            let context = chosen.context(&pair.chosen)?;
+            let step = correction.as_ref().unwrap_or_else(|| chosen.parts.message(context.step));
+            let example = fit::example(&context, step, &[], Some(&rival), &chosen.parts, options)?;
             Ok((example, rival))
         };
         let (example, rival) = match steps() {
@@ -111,16 +122,20 @@ impl Writer<'_, '_> {
                 SkipReason::Unpaired,
                 "the two replies differ only in what was redacted",
             )));
-        } else if !self.written.insert(digest(words)) {
+        } else if !self.written.insert(key(words)) {
             return Ok(Err(Omission::new(
                 SkipReason::Duplicate,
                 "its pair reads the same as one that was written",
             )));
         }
-        let metadata = |side: &Side| -> Result<_> {
-            Ok(Metadata::new(&self.source.rating(side.rating)?, [&side.step], options))
+        let metadata = |side: &Side, is_chosen: bool| -> Result<_> {
+            Ok(Metadata::new(
+                &self.source.rating(side.rating)?,
+                (!(pair.corrects && is_chosen)).then_some(&side.step),
+                options,
+            ))
         };
-        let sides = metadata(&pair.chosen)?.zip(metadata(&pair.rejected)?);
+        let sides = metadata(&pair.chosen, true)?.zip(metadata(&pair.rejected, false)?);
         row.metadata = sides.map(|(chosen, rejected)| dpo::Sides { chosen, rejected });
         self.output.example(&row, example.tokens().max(example.prompt_tokens() + rival.tokens())).map(Ok)
     }

@@ -89,11 +89,13 @@ impl<'a> Parts<'a> {
         self.messages[seen.place].get_or_init(|| self.part(seen.message))
     }
 
+    pub fn text(&self, text: &str) -> Part {
+        Part::new(self.scrubber.text(text).into(), String::new(), Vec::new())
+    }
+
     pub fn system(&self, prompt: Setting<SystemPrompt>) -> &Part {
         self.messages[prompt.place].get_or_init(|| match prompt.value {
-            SystemPrompt::Header(text) => {
-                Part::new(self.scrubber.text(text).into(), String::new(), Vec::new())
-            }
+            SystemPrompt::Header(text) => self.text(text),
             SystemPrompt::Message(message) => self.part(message),
         })
     }

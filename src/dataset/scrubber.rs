@@ -8,6 +8,7 @@ use super::part::reasoning;
 use super::redact::{Redaction, Redactor};
 use crate::host::SessionLog;
 use crate::journal::{Block, Body, Call, Entry};
+use crate::model::Record;
 
 /// Without a redactor it changes nothing.
 pub struct Scrubber(Option<RefCell<Redactor>>);
@@ -39,6 +40,14 @@ impl Scrubber {
                 Body::TurnStart | Body::TurnEnd(_) => {}
             }
         }
+    }
+
+    /// A correction or a note can give a secret away too.
+    pub fn learn_ratings(&self, ratings: &[Record]) {
+        let Some(redactor) = &self.0 else { return };
+        let texts =
+            ratings.iter().flat_map(|record| [&record.correction, &record.item.opinion.note]).flatten();
+        texts.for_each(|text| redactor.borrow_mut().learn(text));
     }
 
     pub fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::Result;
-use crate::journal::{Entry, LogFile};
-use crate::model::{Id, Record, Selection, Session};
+use crate::journal::Entry;
+use crate::model::{Filter, Id, Record, Selection, Session};
 use crate::store::{forks, queries, ratings};
 use crate::transfer::export::Source;
 
@@ -19,9 +19,11 @@ impl Source<'_> {
         Ok(selected.iter().map(|record| record.id).collect())
     }
 
-    /// Selected or not.
+    /// The session's verdicts, selected or not. Only the choice of a rater comes before a verdict.
     pub(super) fn all_ratings(&self, session: &Id) -> Result<Vec<Record>> {
-        self.snapshot.read(|db| queries::of_session(db, &Selection::default(), session))
+        let filter = Filter { rater: self.selection.filter.rater.clone(), ..Filter::default() };
+        let verdicts = Selection { filter, ..Selection::default() }.verdicts();
+        self.snapshot.read(|db| queries::of_session(db, &verdicts, session))
     }
 
     pub(super) fn rating(&self, id: i64) -> Result<Record> {
@@ -40,8 +42,7 @@ impl Source<'_> {
     /// The session's parent, that one's parent and so on, up to the first whose log cannot be read.
     pub(super) fn ancestors(&self, session: &Session) -> Vec<Id> {
         let mut line = vec![session.id.clone()];
-        while let Some(parent) =
-            self.open(&line[line.len() - 1], &session.workspace).and_then(|log| log.parent)
+        while let Some(parent) = self.logs.parent_of(&line[line.len() - 1], &session.workspace)
             && !line.contains(&parent)
         {
             line.push(parent);
@@ -57,11 +58,7 @@ impl Source<'_> {
         enough: fn(&[Entry]) -> bool,
     ) -> Vec<Entry> {
         let mut entries = Vec::new();
-        let _ = self.open(session, workspace).map(|log| log.read_entries(&mut entries, enough));
+        let _ = self.logs.open(session, Some(workspace)).map(|log| log.read_entries(&mut entries, enough));
         entries
-    }
-
-    fn open(&self, session: &Id, workspace: &Id) -> Option<LogFile> {
-        LogFile::open(self.logs.folder.as_ref()?, session, Some(workspace)).ok()?
     }
 }

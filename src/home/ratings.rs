@@ -56,6 +56,9 @@ impl Ratings {
             // The stock plugin has one rater.
             selection.filter.rater.get_or_insert_default();
         }
+        if request.format.is_dataset() {
+            selection = selection.verdicts();
+        }
         let snapshot = self.editor.store().snapshot()?;
         let source = Source { logs: &self.logs, snapshot, selection };
         let mut output = Output::new(source.snapshot.count(&source.selection)?, request.redacts(), sink);

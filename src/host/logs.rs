@@ -8,6 +8,7 @@ use std::thread;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use thread_priority::ThreadPriority;
+use tokio::runtime::Handle;
 use ts_rs::TS;
 
 use super::{Host, SessionLog, Stored};
@@ -107,7 +108,16 @@ pub fn give_way() {
 impl Logs {
     /// The session whose log has this one's id now.
     pub fn owner_of_id(&self, session: &Session) -> Option<Session> {
-        Some(LogFile::open(self.folder.as_ref()?, &session.id, Some(&session.workspace)).ok()??.session)
+        Some(self.open(&session.id, Some(&session.workspace))?.session)
+    }
+
+    pub fn open(&self, session: &Id, workspace: Option<&Id>) -> Option<LogFile> {
+        LogFile::open(self.folder.as_ref()?, session, workspace).ok()?
+    }
+
+    /// Only a log file tells.
+    pub fn parent_of(&self, session: &Id, workspace: &Id) -> Option<Id> {
+        self.open(session, Some(workspace))?.parent
     }
 
     /// For a pass over many sessions: a missing log then costs no search of every workspace.
@@ -118,8 +128,18 @@ impl Logs {
 
     /// The whole log of these ratings, which are of one session.
     pub fn read(&self, ratings: &[Record]) -> Result<SessionLog> {
-        let direct = self.read_file(ratings, Reach::End);
+        let direct = self.read_file(&ratings[0].session, None);
         Ok(self.ask_host(&direct, ratings)?.unwrap_or(direct))
+    }
+
+    /// The log of whichever session has this id now.
+    pub fn read_by_id(&self, id: &Id) -> Result<Option<SessionLog>> {
+        if let Some(log) = self.open(id, None) {
+            return Ok(Some(self.read_file(&log.session, None)));
+        }
+        let Some(host) = &self.host else { return Ok(None) };
+        let found = Handle::current().block_on(host.locate(id, false))?;
+        found.map(|found| read_through(host, &found.header)).transpose()
     }
 
     /// Visits the ratings of each batch, a log at a time and in order. Each log is decoded once, and the
@@ -138,7 +158,12 @@ impl Logs {
                 let reach = reach(&ratings);
                 let reader = thread::Builder::new().spawn_scoped(scope, move || {
                     give_way();
-                    let log = listed.read_file(&ratings, reach);
+                    let session = &ratings[0].session;
+                    let log = match reach {
+                        Reach::Nothing => SessionLog::new(session, Vec::new(), None),
+                        Reach::Answers => listed.read_file(session, Some(&ratings)),
+                        Reach::End => listed.read_file(session, None),
+                    };
                     (prepare(&log), log, ratings)
                 });
                 reader.map_err(Fault::io("a thread to read a log"))
@@ -156,17 +181,17 @@ impl Logs {
         })
     }
 
-    fn read_file(&self, ratings: &[Record], reach: Reach) -> SessionLog {
-        let (session, mut entries) = (&ratings[0].session, Vec::new());
-        let mut awaited: HashSet<_> = ratings.iter().map(|record| &record.item.message_id).collect();
+    fn read_file(&self, session: &Session, until: Option<&[Record]>) -> SessionLog {
+        let mut entries = Vec::new();
+        let mut awaited: HashSet<_> =
+            until.into_iter().flatten().map(|record| &record.item.message_id).collect();
         let mut checked = 0;
         let enough = |read: &[Entry]| {
             read[checked..].iter().filter_map(Entry::answer_id).for_each(|id| _ = awaited.remove(id));
             checked = read.len();
-            reach == Reach::Answers && awaited.is_empty()
+            until.is_some() && awaited.is_empty()
         };
         let read = match &self.folder {
-            _ if reach == Reach::Nothing => Ok(()),
             None => Err(Unavailable::missing(session)),
             Some(folder) => open_log(folder, session).and_then(|log| {
                 log.read_entries(&mut entries, enough)
@@ -180,12 +205,15 @@ impl Logs {
     /// It reads on its event loop, so it is asked for one log at a time.
     fn ask_host(&self, direct: &SessionLog, ratings: &[Record]) -> Result<Option<SessionLog>> {
         let Some(host) = self.host.as_ref().filter(|_| direct.falls_short(ratings)) else { return Ok(None) };
-        let (session, mut entries) = (&direct.session, Vec::new());
-        let stored = tokio::runtime::Handle::current().block_on(host.stored(session, &ENTRY_EVENTS))?;
-        let read = stored.and_then(|stored| {
-            (stored.lines().try_for_each(|line| Entry::parse(line).map(|entry| entries.extend(entry))))
-                .map_err(|cause| Unavailable::unreadable(session, cause))
-        });
-        Ok((entries.len() >= direct.entries.len()).then(|| SessionLog::new(session, entries, read.err())))
+        Ok(Some(read_through(host, &direct.session)?).filter(|log| log.entries.len() >= direct.entries.len()))
     }
+}
+
+fn read_through(host: &Host, session: &Session) -> Result<SessionLog> {
+    let mut entries = Vec::new();
+    let read = Handle::current().block_on(host.stored(session, &ENTRY_EVENTS))?.and_then(|stored| {
+        (stored.lines().try_for_each(|line| Entry::parse(line).map(|entry| entries.extend(entry))))
+            .map_err(|cause| Unavailable::unreadable(session, cause))
+    });
+    Ok(SessionLog::new(session, entries, read.err()))
 }

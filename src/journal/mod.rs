@@ -34,7 +34,7 @@ pub use index::answers_in_older_logs;
 pub use layout::{Folder, Listing};
 pub use lookup::{Findings, Found, Lookup, Sift};
 pub use message::{Block, Call, Hunk, Message, Role, Usage};
-pub use prompt::{Digest, digest, same_prompt};
+pub use prompt::{Digest, Prompt};
 pub use reader::{Log, Reader};
 pub use records::MAX_LINE_BYTES;
 pub use source::{Requester, Source, Voice};

@@ -1,30 +1,32 @@
 //! When two steps answer the same prompt, and when they say the same.
 
-use std::hash::Hash;
-
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::context::Context;
 use super::message::{Block, Message, Role};
-use crate::model::Id;
+use crate::model::{Id, wire};
 
-/// Equal for equal things. It holds within one run, and is never stored.
+/// Equal for equal things.
 pub type Digest = u128;
 
 /// Sources that name the time, the model or the terminal, and so differ between two tries of one prompt.
 const CIRCUMSTANCES: [&str; 4] = ["model-selection", "runtime-context", "time-context", "tmux-context"];
 
-pub fn digest(value: impl Hash) -> Digest {
-    let mut hasher = Xxh3Default::new();
-    value.hash(&mut hasher);
-    hasher.digest128()
-}
-
 /// Equal for two steps that answer the same prompt: the same workspace, instructions, requests, replies and
 /// results. The system prompt and the tools name the model, so like the circumstances they may differ.
-pub fn same_prompt(workspace: &Id, context: &Context) -> Digest {
-    let messages = context.messages.iter().filter(|seen| shapes_prompt(seen.message));
-    digest((workspace, messages.map(|seen| seen.digest()).collect::<Vec<_>>()))
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Prompt {
+    pub workspace: Id,
+    /// It is stored, so a change to what goes into it must empty the table `prompts`.
+    pub digest: Digest,
+}
+
+impl Prompt {
+    pub fn of(workspace: &Id, context: &Context) -> Self {
+        let messages = context.messages.iter().filter(|seen| shapes_prompt(seen.message));
+        let digests: Vec<_> = messages.map(|seen| seen.digest().to_be_bytes()).collect();
+        Self { workspace: workspace.clone(), digest: xxh3_128(digests.as_flattened()) }
+    }
 }
 
 fn shapes_prompt(message: &Message) -> bool {
@@ -37,11 +39,17 @@ fn shapes_prompt(message: &Message) -> bool {
 pub(super) fn said(message: &Message) -> Digest {
     let calls = message.calls().map(|call| {
         let arguments = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
-        (&call.name, serde_json::from_str::<serde_json::Value>(arguments).map_err(|_| arguments))
+        (&call.name, serde_json::from_str::<serde_json::Value>(arguments).map_err(|_| arguments).map(sorted))
     });
     // Nothing tells that two attachments are the same, unless one message is a fork's copy of the other.
     let attached = message.attachment().map(|_| &message.id);
-    digest((message.role as u8, message.text(), calls.collect::<Vec<_>>(), attached))
+    let speaker = (message.role == Role::Assistant, message.role == Role::Tool);
+    xxh3_128(wire::json(&(speaker, message.text(), calls.collect::<Vec<_>>(), attached)).as_bytes())
+}
+
+fn sorted(mut value: serde_json::Value) -> serde_json::Value {
+    value.sort_all_objects();
+    value
 }
 
 impl Message {

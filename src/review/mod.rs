@@ -1,9 +1,12 @@
 //! Reading across sessions, for the command line, the JavaScript API and the Remote alike.
 //! Reads block, on a connection of their own: they never hold up a put.
 
+mod alternatives;
+mod compare;
 mod exchange;
 mod mentions;
 mod page;
+mod prompts;
 pub mod rules;
 mod sieve;
 mod stats;
@@ -23,7 +26,7 @@ use ts_rs::TS;
 
 pub use self::mentions::{Match, MatchPlace};
 use self::turns::Turns;
-pub use self::{exchange::*, page::*, stats::*, story::*, summary::*};
+pub use self::{alternatives::*, compare::*, exchange::*, page::*, stats::*, story::*, summary::*};
 use crate::host::{Logs, Unavailable};
 use crate::journal::Turn;
 use crate::model::{Field, Id, Outcome, Record, Refusal, Text, WholeRating};
@@ -36,6 +39,7 @@ const MAX_NAMED_CHANGES: i64 = 1000;
 /// Lasts for one query.
 pub struct Review<'a> {
     store: &'a Store,
+    logs: &'a Logs,
     turns: Turns<'a>,
 }
 
@@ -110,7 +114,7 @@ pub struct Changes {
 impl<'a> Review<'a> {
     /// Once `cancel` fires, whatever reads logs fails as soon as it can.
     pub fn new(store: &'a Store, logs: &'a Logs, cancel: &'a CancellationToken) -> Self {
-        Self { store, turns: Turns::new(store, logs, cancel) }
+        Self { store, logs, turns: Turns::new(store, logs, cancel) }
     }
 
     pub fn show(&self, &ShowRequest { id, full }: &ShowRequest) -> Result<Outcome<Detail>> {

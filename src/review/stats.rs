@@ -101,6 +101,14 @@ pub struct Stats {
     pub unsearched: u64,
 }
 
+/// The Wilson score interval of a share, which stays sound for small totals and for shares near 0 or 1.
+pub(super) fn wilson(part: u64, total: u64) -> (f64, f64) {
+    let (n, share) = (total as f64, part as f64 / total as f64);
+    let centre = (part as f64 + Z * Z / 2.0) / (n + Z * Z);
+    let margin = Z * (n * share * (1.0 - share) + Z * Z / 4.0).sqrt() / (n + Z * Z);
+    ((centre - margin).clamp(0.0, share), (centre + margin).clamp(share, 1.0))
+}
+
 #[derive(Default)]
 struct Tally<'a> {
     /// Negative and positive.
@@ -114,14 +122,10 @@ impl<'a> Tally<'a> {
         self.turns.extend(vote.facts.as_deref());
     }
 
-    /// With the Wilson score interval, which stays sound for few ratings and for shares near 0 or 1.
     fn group(&self, key: Option<Id>) -> Group {
         let [negative, positive] = self.counts;
         let total = negative + positive;
-        let (n, share) = (total as f64, positive as f64 / total as f64);
-        let centre = (positive as f64 + Z * Z / 2.0) / (n + Z * Z);
-        let margin = Z * (n * share * (1.0 - share) + Z * Z / 4.0).sqrt() / (n + Z * Z);
-        let (low, high) = ((centre - margin).clamp(0.0, share), (centre + margin).clamp(share, 1.0));
+        let (share, (low, high)) = (positive as f64 / total as f64, wilson(positive, total));
         Group { key, total, positive, negative, share, low, high, median: self.medians() }
     }
 

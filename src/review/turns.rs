@@ -16,8 +16,8 @@ use tokio_util::sync::CancellationToken;
 use crate::host::{Logs, Unavailable, give_way, open_log};
 use crate::journal::{ENTRY_EVENTS, Facts, Findings, Folder, Found, Listing, Lookup, Sift, Turn, Unreadable};
 use crate::model::{Id, Record, Session};
-use crate::store::Store;
 use crate::store::turns::{self, Learnt};
+use crate::store::{Store, Tx};
 use crate::{Fault, Result};
 
 /// To learn that a log is missing takes a look into every workspace. For more sessions than this, one
@@ -103,7 +103,7 @@ impl<'a> Turns<'a> {
         self.listing.get_or_init(|| self.logs.folder.as_ref()?.list().ok()).as_ref()
     }
 
-    fn check_cancelled(&self) -> Result<()> {
+    pub fn check_cancelled(&self) -> Result<()> {
         if self.cancel.is_cancelled() { Err(Fault::Closed) } else { Ok(()) }
     }
 
@@ -158,10 +158,19 @@ impl<'a> Turns<'a> {
     fn keep<T>(&self, jobs: &[Job<T>]) {
         let news = jobs.iter().filter(|job| job.after != job.before);
         let rows = news.map(|job| (job.record.id, job.record.item.message_id.clone(), job.after.clone()));
+        self.keep_rows(rows, turns::keep);
+    }
+
+    /// Stores something learnt of each rating, given with its id and its message's, if the database allows.
+    pub fn keep_rows<T: Send + 'static>(
+        &self,
+        rows: impl Iterator<Item = (i64, Id, T)>,
+        keep: fn(&Tx, i64, &Id, &T) -> rusqlite::Result<()>,
+    ) {
         for rows in rows.chunks(ROWS_PER_WRITE).into_iter().take_while(|_| self.keeps.get()) {
             let rows: Vec<_> = rows.collect();
             let write = self.store.write(move |tx| {
-                rows.iter().try_for_each(|(id, message_id, learnt)| turns::keep(tx, *id, message_id, learnt))
+                rows.iter().try_for_each(|(id, message_id, learnt)| keep(tx, *id, message_id, learnt))
             });
             let written = wait(async { tokio::time::timeout(WRITE_PATIENCE, write).await });
             self.keeps.set(matches!(written, Ok(Ok(()))));

@@ -14,7 +14,7 @@ use crate::store::turns::{self, Column, Counted};
 use crate::store::{Store, ratings};
 
 pub struct Vote<Key> {
-    id: i64,
+    pub id: i64,
     pub positive: bool,
     /// `None` for a rating that was not selected, and is here only because it may contradict one that was.
     pub key: Option<Key>,

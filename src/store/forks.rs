@@ -30,8 +30,7 @@ pub fn each_neighbour<E>(
 
 /// The sessions in which a selected rating's message is rated, where that is more than one.
 pub fn sharing_messages(db: &Connection, selection: &Selection) -> Result<HashSet<Id>> {
-    const REPEATED: &str =
-        "message_id IN (SELECT message_id FROM ratings GROUP BY message_id HAVING count(*) > 1)";
+    const REPEATED: &str = "message_id IN (SELECT message_id FROM ratings GROUP BY message_id HAVING min(session_id) <> max(session_id))";
     let repeated = |selection: &Selection| -> Result<Vec<(Id, Id)>> {
         let ids = |row: &Row| Ok((row.get("message_id")?, row.get("session_id")?));
         Query::of(selection).and(REPEATED, []).run(db, "message_id, session_id", "", ids)

@@ -9,6 +9,7 @@ pub mod forks;
 pub mod marks;
 pub mod merge;
 mod pool;
+pub mod prompts;
 pub mod put;
 pub mod queries;
 pub mod ratings;

@@ -224,6 +224,7 @@ pub(super) fn remove(tx: &Tx, id: i64, author: &Author) -> Result<()> {
     tx.prepare_cached("DELETE FROM revisions WHERE rating_id = ? AND id < ?")?.execute([id, deletion])?;
     tx.prepare_cached("DELETE FROM ratings WHERE id = ?")?.execute([id])?;
     tx.prepare_cached("DELETE FROM turns WHERE rating_id = ?")?.execute([id])?;
+    tx.prepare_cached("DELETE FROM prompts WHERE rating_id = ?")?.execute([id])?;
     tx.erased.set(true);
     Ok(())
 }

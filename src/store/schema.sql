@@ -96,3 +96,9 @@ CREATE TABLE IF NOT EXISTS turns (
     hint_end      INTEGER,
     hint_digest   INTEGER
 ) STRICT;
+
+-- A digest of what the model had before each rated turn, equal for two tries of one prompt.
+CREATE TABLE IF NOT EXISTS prompts (
+    rating_id INTEGER PRIMARY KEY,
+    digest    BLOB NOT NULL
+) STRICT;

@@ -1,15 +1,25 @@
 //! Where an export sets things aside, so that its memory does not grow. SQLite keeps a small cache
 //! and spills to a private temporary file, which goes when the export does.
 
+use std::hash::Hash;
+
 use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::model::wire;
 use crate::{Fault, Result};
 
 /// Values grouped by a key, each group in the order added.
 pub struct Scratch(Connection);
+
+/// A key for equal things. It holds within one run.
+pub fn key(value: impl Hash) -> u128 {
+    let mut hasher = Xxh3Default::new();
+    value.hash(&mut hasher);
+    hasher.digest128()
+}
 
 fn fault(error: impl std::error::Error + Send + Sync + 'static) -> Fault {
     Fault::io("the export's temporary file")(std::io::Error::other(error))

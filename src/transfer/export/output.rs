@@ -71,6 +71,8 @@ pub struct Report {
     pub tokens: Option<Lengths>,
     /// How many different values were removed, by kind. Absent if none were looked for.
     pub redacted: Option<BTreeMap<String, u64>>,
+    /// In a dataset, answers that have no verdict because the other raters are evenly split.
+    pub ties: Option<u64>,
     /// Ratings that may have matched, had `mentions` or `tool` been able to search their log.
     pub unsearched: Option<u64>,
 }
@@ -103,6 +105,7 @@ pub struct Output<'a> {
     rows: u64,
     skipped: Tally,
     partial: Tally,
+    ties: u64,
     lengths: Histogram,
     redacted: Option<BTreeMap<String, u64>>,
 }
@@ -135,6 +138,7 @@ impl<'a> Output<'a> {
             rows: 0,
             skipped: Tally::default(),
             partial: Tally::default(),
+            ties: 0,
             lengths: Histogram::default(),
             redacted: redacts.then(BTreeMap::new),
         }
@@ -167,6 +171,10 @@ impl<'a> Output<'a> {
         self.partial.add(id, reason, detail);
     }
 
+    pub fn count_ties(&mut self, answers: u64) {
+        self.ties += answers;
+    }
+
     pub fn count_removed(&mut self, by_kind: BTreeMap<String, u64>) {
         for (kind, count) in by_kind {
             *self.redacted.get_or_insert_default().entry(kind).or_default() += count;
@@ -186,6 +194,7 @@ impl<'a> Output<'a> {
             partial: Some(self.partial.take()).filter(|partial| !partial.is_empty()),
             tokens: self.lengths.lengths(),
             redacted: self.redacted.take(),
+            ties: (self.ties > 0).then_some(self.ties),
             unsearched: (unsearched > 0).then_some(unsearched),
         };
         self.send(Some(report))

@@ -86,6 +86,12 @@ pub struct ExportRequest {
     pub filter: Filter,
 }
 
+impl Format {
+    pub fn is_dataset(self) -> bool {
+        matches!(self, Self::Kto | Self::Sft | Self::Dpo)
+    }
+}
+
 impl ExportRequest {
     pub fn redacts(&self) -> bool {
         !self.no_redact && !matches!(self.format, Format::Jsonl | Format::Stock)
@@ -94,14 +100,13 @@ impl ExportRequest {
     /// Refuses an option that would do nothing, where its user might think that it had.
     pub fn check(&self) -> Result<()> {
         let Self { format, redact, .. } = self;
-        let is_dataset = matches!(format, Format::Kto | Format::Sft | Format::Dpo);
         let for_datasets = [
             ("steps", self.steps.is_some()),
             ("maxTokens", self.max_tokens.is_some()),
             ("split", self.split.is_some()),
             ("metadata", self.metadata),
         ];
-        let problem = match for_datasets.into_iter().find(|(_, given)| *given && !is_dataset) {
+        let problem = match for_datasets.into_iter().find(|(_, given)| *given && !format.is_dataset()) {
             Some((option, _)) => format!("{option}: it is for kto, sft and dpo, not {format}"),
             None if redact.is_empty() => return Ok(()),
             None if self.no_redact => "redact: redaction was also turned off".into(),
