@@ -754,8 +754,6 @@ export type RuleList = {
 	readonly recurring: ReadonlyArray<Recurring>;
 	/** Why a file was left out, such as a link that leaves the workspace. */
 	readonly problems: ReadonlyArray<string>;
-	/** Through a host, the folders that may be named. */
-	readonly workspaces: ReadonlyArray<string>;
 	readonly version: string;
 };
 /** Why nothing was changed. */
@@ -1083,6 +1081,10 @@ export interface ExportHandle {
 /** The Remote `localFeedback`, also `ctx.localFeedback` in the host. Each method takes one `request`. */
 export interface LocalFeedbackRemote extends Omit<Ratings, "export" | "watch"> {
 	settings(request: object): Promise<Settings>;
+	/** The folders in which rules may be kept. */
+	workspaces(request: object): Promise<{
+		readonly paths: readonly string[];
+	}>;
 	/** A stream, so not on dsh 0.1.0. It is the faster way to export, and waits for a slow reader. */
 	export(request: ExportRequest, signal?: AbortSignal): AsyncIterable<ExportChunk>;
 	/** The same export, pulled a chunk at a time, on every host. */

@@ -5,7 +5,12 @@ import { cli } from '../support/cli.mjs'
 import { addWorkspace, createSession, GENERATIONS, hostForTest, prompt, unwrap } from '../support/hosts.mjs'
 
 const NOTE = 'a private remark'
-const RULES = { local: 'Answer in one line.', shared: 'Run the tests first.', home: 'Never push.' }
+const RULES = {
+  local: 'Answer in one line.',
+  second: 'Use no emoji.',
+  shared: 'Run the tests first.',
+  home: 'Never push.',
+}
 
 test.each(GENERATIONS)(
   'on dsh %s, a rule reaches the model until it is removed, and no note does',
@@ -16,33 +21,38 @@ test.each(GENERATIONS)(
     const remote = (method, request) => host.remote.call(`localFeedback/${method}`, request)
     const rule = (...args) => cli(host.home, ['rule', ...args], { cwd: workspace, reject: true })
 
-    /** Runs a new session's first turn, and gives what the model was told of. */
-    async function newSession(rating, note) {
-      const sessionId = await createSession(host, { workspaceId, agentPreset: 'standard' })
+    const newSession = () => createSession(host, { workspaceId, agentPreset: 'standard' })
+
+    /** Runs and rates a turn, and gives what the model was told of. */
+    async function turn(sessionId, rating, note) {
       const { messageId } = await prompt(host, sessionId, 'Hello')
       unwrap(await host.feedback.put({ sessionId, messageId, rating, note, ifVersion: null }))
       const { text } = host.model.requests.findLast(({ kind }) => kind === 'turn')
       return [NOTE, ...Object.values(RULES)].filter((words) => text.includes(words))
     }
 
-    expect(await newSession('negative', `${NOTE} #verbose`)).toEqual([])
+    const underWay = await newSession()
+    expect(await turn(underWay, 'negative', `${NOTE} #verbose`)).toEqual([])
     await rule('add', RULES.local, '--tag', 'verbose')
+    expect(await turn(underWay, 'positive')).toEqual([RULES.local])
+    await rule('add', RULES.second, '--tag', 'verbose')
     for (const file of ['shared', 'home'])
       unwrap(await remote('addRule', { workspace, file, text: RULES[file] }))
-    expect(await newSession('positive')).toEqual(Object.values(RULES))
+    expect(await turn(underWay, 'positive')).toEqual(Object.values(RULES))
     expect(unwrap(await remote('listRules', { workspace })).rules[0].effect).toMatchObject({
       before: { complaints: 1, rated: 1 },
-      since: { complaints: 0, rated: 1 },
+      since: { complaints: 0, rated: 2 },
     })
 
     await rule('remove', '--tag', 'verbose')
     unwrap(await remote('removeRule', { workspace, number: 2 }))
     await rule('remove', '1')
-    expect(await newSession('positive')).toEqual([])
+    expect(await turn(await newSession(), 'positive')).toEqual([])
 
     // The Remote takes no other folder, and no other file.
     const [beside, below] = [join(scratch, 'beside'), join(workspace, 'below')]
     for (const folder of [beside, below]) mkdirSync(folder)
+    expect(await remote('workspaces', {})).toEqual({ paths: [workspace] })
     const requests = { listRules: {}, addRule: { text: 'No.' }, removeRule: { number: 1 } }
     for (const [method, request] of Object.entries(requests)) {
       for (const other of [beside, below, `${workspace}/../beside`, '.']) {

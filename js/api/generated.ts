@@ -682,8 +682,6 @@ export type RuleList = {
   readonly recurring: ReadonlyArray<Recurring>
   /** Why a file was left out, such as a link that leaves the workspace. */
   readonly problems: ReadonlyArray<string>
-  /** Through a host, the folders that may be named. */
-  readonly workspaces: ReadonlyArray<string>
   readonly version: string
 }
 /** Why nothing was changed. */

@@ -14,6 +14,7 @@ import controls from './styles/controls.css'
 import exporting from './styles/export.css'
 import page from './styles/page.css'
 import rows from './styles/rows.css'
+import rules from './styles/rules.css'
 import turn from './styles/turn.css'
 
 const ID = 'local-feedback'
@@ -66,7 +67,7 @@ export function install(ctx: HostContext): void {
 
 function addStyles(): Dispose {
   const style = document.createElement('style')
-  style.textContent = [base, controls, page, rows, turn, charts, exporting].join('\n')
+  style.textContent = [base, controls, page, rows, turn, charts, exporting, rules].join('\n')
   document.head.append(style)
   return () => style.remove()
 }

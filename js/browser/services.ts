@@ -10,6 +10,7 @@ import { pullExport } from './model/pull-export'
 import { Review } from './model/review'
 import { Store, type Observable } from './model/store'
 import { connect } from './remote'
+import { Rules } from './rules/rules'
 import { mountStreams } from './streams'
 import { en, type Translate } from './text/en'
 import { zh } from './text/zh'
@@ -23,6 +24,7 @@ export interface Services {
   readonly settings: Observable<Partial<Settings> | undefined>
   readonly t: Translate
   readonly answers: Answers
+  readonly rules: Rules
   conversationOf(sessionId: string): Conversation
   /** Without a session, the Ratings page. */
   reviewOf(sessionId: string | undefined): Review
@@ -62,6 +64,7 @@ export function createServices(ctx: HostContext): Services {
     settings,
     t: ctx.locale.bind(LOCALE_NAMESPACE),
     answers,
+    rules: new Rules(remotes),
     conversationOf: (id) =>
       once(conversations, id, () => new Conversation(id, remotes.messageFeedback, answers)),
     reviewOf: (id) => once(reviews, id, () => new Review(id, remotes, answers, exports)),

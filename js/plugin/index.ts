@@ -4,7 +4,7 @@ import { FeedbackError, messageOf } from '../api/errors'
 import { MessageFeedbackService } from '../api/service'
 import { DEFAULT_MAX_NOTE_BYTES, resolveConfig } from './config'
 import { exportMethods } from './exports'
-import { adapt, HOST_SERVICES } from './hosts'
+import { adapt, HOST_SERVICES, workspaces } from './hosts'
 import type { Context } from './harness'
 import { publish } from './publish'
 import type { LocalFeedbackRemote, Settings } from './remote-api'
@@ -76,6 +76,7 @@ export function apply(context: unknown, config?: unknown): void {
   }
   const localFeedback: LocalFeedbackRemote = {
     settings: async () => backend.settings,
+    workspaces: async () => ({ paths: workspaces(ctx) }),
     list: (request, signal) => backend.service.ratings.list(request, signal),
     exchanges: (request) => backend.service.ratings.exchanges(request),
     show: (request) => backend.service.ratings.show(request),

@@ -16,6 +16,8 @@ export interface ExportHandle {
 /** The Remote `localFeedback`, also `ctx.localFeedback` in the host. Each method takes one `request`. */
 export interface LocalFeedbackRemote extends Omit<Ratings, 'export' | 'watch'> {
   settings(request: object): Promise<Settings>
+  /** The folders in which rules may be kept. */
+  workspaces(request: object): Promise<{ readonly paths: readonly string[] }>
   /** A stream, so not on dsh 0.1.0. It is the faster way to export, and waits for a slow reader. */
   export(request: ExportRequest, signal?: AbortSignal): AsyncIterable<ExportChunk>
   /** The same export, pulled a chunk at a time, on every host. */

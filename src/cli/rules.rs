@@ -81,13 +81,15 @@ pub fn run(command: &RuleCommand, home: PathBuf, review: &Review, terminal: &Ter
             rules::list(&reach, review, &request(command)?)?.map(|list| print_list(&list, terminal))
         }
         RuleCommand::Add { flags, .. } => rules::add(&reach, &request(command)?, now())?.map(|done| {
-            let words = "Added. dsh sends it to the model with every request, from the next session on.";
+            let words = "Added. dsh sends it to the model with every request.";
             print_changes(&done, flags.dry_run, words, terminal)
         }),
         RuleCommand::Remove { flags, .. } => rules::remove(&reach, &request(command)?)?.map(|done| {
             let count = done.changes.iter().map(|change| change.rules.len() as u64).sum();
-            let words =
-                format!("Removed {}. A session that has begun may go on as before.", counted(count, "rule"));
+            let words = format!(
+                "Removed {}. A session under way still has the old text in its history.",
+                counted(count, "rule")
+            );
             print_changes(&done, flags.dry_run, &words, terminal)
         }),
     };

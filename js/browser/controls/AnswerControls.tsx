@@ -1,6 +1,7 @@
 import { useEffect } from 'react'
 import type { Target } from '../model/answer'
 import { Failed } from '../Notices'
+import { RuleFromAnswer } from '../rules/MakeRule'
 import { useServices, useStore } from '../services'
 import { RatingControls } from './RatingControls'
 
@@ -17,6 +18,7 @@ export function AnswerControls({ sessionId, messageId }: Target) {
   return (
     <RatingControls key={sessionId} answer={answers.of({ sessionId, messageId })} place="conversation">
       {failure && <Failed what="problem.load" failure={failure} onRetry={() => conversation.refresh()} />}
+      <RuleFromAnswer sessionId={sessionId} messageId={messageId} />
     </RatingControls>
   )
 }

@@ -1,8 +1,9 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useId, type KeyboardEvent, type SyntheticEvent } from 'react'
+import { useId, useRef, type KeyboardEvent, type SyntheticEvent } from 'react'
 import { belongsToIme, useInitialFocus } from '../keyboard'
 import type { Answer } from '../model/answer'
 import type { Details } from '../model/opinion'
+import { TagCompletion } from '../rules/TagCompletion'
 import { useServices, useStore } from '../services'
 import { CATEGORIES, useText } from '../text'
 import { Status } from './Status'
@@ -23,6 +24,7 @@ export function Editor({ answer, written, onClose }: Props) {
   const { opinion, conflict, saving = false } = state
   const limit = useStore(useServices().settings)?.maxNoteBytes
   const ref = useInitialFocus<HTMLFormElement>('textarea')
+  const note = useRef<HTMLTextAreaElement>(null)
   const counterId = useId()
 
   const used = utf8.encode(written.note).length
@@ -48,6 +50,7 @@ export function Editor({ answer, written, onClose }: Props) {
     <form ref={ref} className="lf-editor" onSubmit={submit} onKeyDown={onKeyDown}>
       <div className="lf-editor-field" data-invalid={tooLong}>
         <textarea
+          ref={note}
           rows={3}
           aria-label={t('editor.note')}
           aria-describedby={counterId}
@@ -57,6 +60,7 @@ export function Editor({ answer, written, onClose }: Props) {
           value={written.note ?? ''}
           onChange={(event) => answer.type({ note: event.target.value })}
         />
+        <TagCompletion field={note} onComplete={(text) => answer.type({ note: text })} />
         <span id={counterId} className={tooLong ? 'lf-error' : 'lf-quiet'}>
           {limit !== undefined && t('editor.bytes', { used: number(used), limit: number(limit) })}
         </span>

@@ -1,5 +1,5 @@
 import type { Remotes } from '../remote'
-import type { Filter, Stats } from '../wire'
+import type { Filter, Group, Stats } from '../wire'
 import type { Answers } from './answers'
 import { Exporter, type ExportSource } from './exporter'
 import { Listing } from './listing'
@@ -24,11 +24,12 @@ export interface Shares extends Stats {
 export interface Overview {
   readonly total: number
   readonly shares: Shares
-  /** A conversation's tab has none. */
+  /** A conversation's tab has neither of these. */
   readonly timeline: Timeline | undefined
+  readonly tags: readonly Group[] | undefined
 }
 
-type Choosable = 'model' | 'tool' | 'provider' | 'workspace'
+type Choosable = 'model' | 'tag' | 'tool' | 'provider' | 'workspace'
 
 /** The Ratings page, or one conversation's tab, as the user left it. */
 export class Review extends Store<ReviewState> {
@@ -91,19 +92,20 @@ export class Review extends Store<ReviewState> {
     this.#readChoices()
     const by = this.getSnapshot().sharesBy
     void this.overview.load(async (signal) => {
-      const [stats, timeline] = await Promise.all([
+      const [stats, timeline, tags] = await Promise.all([
         // Among only good or only bad ratings a share says nothing, so it is taken over both.
         this.#remote.stats({ by, filter: { ...filter, rating: undefined } }, signal),
         this.sessionId ? undefined : readTimeline(this.#remote, filter, signal),
+        this.sessionId ? undefined : this.#remote.stats({ by: 'tag', filter }, signal),
       ])
       const total = filter.rating ? stats[filter.rating] : stats.positive + stats.negative
-      return { total, shares: { ...stats, by }, timeline }
+      return { total, shares: { ...stats, by }, timeline, tags: tags?.groups }
     })
   }
 
   #readChoices() {
     const names: Choosable[] = this.getSnapshot().moreFilters
-      ? ['model', 'tool', 'provider', 'workspace']
+      ? ['model', 'tag', 'tool', 'provider', 'workspace']
       : ['model']
     void this.choices.load(async (signal) => {
       const read = async (by: Choosable) => {

@@ -8,7 +8,7 @@ import { CATEGORIES, useText } from '../text'
 import type { Filter } from '../wire'
 import { Select, type Choice } from './Select'
 
-type Selectable = 'rating' | 'model' | 'category' | 'tool' | 'provider' | 'workspace' | 'session'
+type Selectable = 'rating' | 'model' | 'category' | 'tag' | 'tool' | 'provider' | 'workspace' | 'session'
 
 export function Filters({ review, onClear }: { review: Review; onClear(): void }) {
   const { t } = useText()
@@ -87,6 +87,7 @@ export function Filters({ review, onClear }: { review: Review; onClear(): void }
       </div>
       {/* Editing a field here unfolds the others, since it would vanish on being emptied. */}
       <div onChange={() => moreFilters || review.showMoreFilters(true)}>
+        {more('tag', select('tag', plain(known?.tag)))}
         {more('tool', select('tool', plain(known?.tool)))}
         {more('provider', select('provider', plain(known?.provider)))}
         {!review.sessionId && more('workspace', select('workspace', plain(known?.workspace)))}

@@ -3,6 +3,7 @@ import { RatingControls } from '../controls/RatingControls'
 import { Icon } from '../Icon'
 import type { Row } from '../model/row'
 import { openSession, revealAnswer, useIsArchived } from '../navigation'
+import { RuleFromAnswer } from '../rules/MakeRule'
 import { useServices, useStore } from '../services'
 import { useText } from '../text'
 import type { Match } from '../wire'
@@ -82,6 +83,7 @@ export function RatingRow({ row, textFailed, showSession, onLeave }: Props) {
             <Icon name="chevron" size={14} />
           </button>
         )}
+        <RuleFromAnswer sessionId={record.sessionId} messageId={record.messageId} />
       </div>
       {rated && expanded && (archived || cannotOpen) && (
         <p className="lf-alert" role="status">

@@ -2,6 +2,7 @@ import { useEffect, useLayoutEffect, useRef } from 'react'
 import { Icon } from '../Icon'
 import { handFocus } from '../keyboard'
 import { Failed } from '../Notices'
+import { Complaints } from '../rules/Complaints'
 import { useServices, useStore } from '../services'
 import { useText } from '../text'
 import { Charts } from './Charts'
@@ -72,6 +73,7 @@ function Ratings({ sessionId, onLeave }: { sessionId?: string; onLeave?: (() => 
         ) : (
           !sessionId && (rows.length > 0 || loading) && <Charts review={review} />
         )}
+        {!sessionId && !failure && (rows.length > 0 || loading) && <Complaints review={review} />}
         <RatingList review={review} onClearFilters={clearFilters} onLeave={onLeave} />
       </section>
     </div>

@@ -2,10 +2,10 @@ import type { ReactNode } from 'react'
 import type { Row } from '../model/row'
 import { useText } from '../text'
 import type { Diff, Exchange, Excerpt, TurnItem } from '../wire'
+import { DiffLines } from './DiffLines'
 
 /** A diff of more lines than this starts folded. */
 const MOST_OPEN_LINES = 24
-const LINE_KINDS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'gap' }
 
 type Action = Extract<TurnItem, { type: 'action' }>
 
@@ -99,13 +99,7 @@ function DiffView({ row, place, diff }: { row: Row; place: string; diff: Diff })
   )
   return (
     <Fold row={row} place={place} title={title} open={diff.lines.length <= MOST_OPEN_LINES}>
-      <pre className="lf-diff">
-        {diff.lines.map((line, index) => (
-          <span key={index} data-line={LINE_KINDS[line.charAt(0)]}>
-            {line === '@@' ? '⋯' : line}
-          </span>
-        ))}
-      </pre>
+      <DiffLines lines={diff.lines} />
       {diff.omitted > 0 && (
         <p className="lf-quiet">{t('turn.omittedLines', { count: number(diff.omitted) })}</p>
       )}

@@ -1,4 +1,7 @@
+import { rulesEn } from './rules'
+
 export const en = {
+  ...rulesEn,
   title: 'Ratings',
   local: 'Ratings stay on this machine.',
   close: 'Close',

@@ -36,7 +36,6 @@ const REASONS: Record<Failure, TextKey> = {
   'database-foreign': 'failure.database',
   'database-too-new': 'failure.too-new',
   'database-io': 'failure.disk',
-  'instruction-file': 'failure.disk',
   io: 'failure.disk',
 }
 

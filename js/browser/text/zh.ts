@@ -1,6 +1,8 @@
 import type { TextKey } from './en'
+import { rulesZh } from './rules'
 
 export const zh: Record<TextKey, string> = {
+  ...rulesZh,
   title: '评价',
   local: '评价只保存在本机。',
   close: '关闭',

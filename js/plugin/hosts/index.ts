@@ -33,7 +33,7 @@ function logFolder(persistence: unknown): LogFolder | undefined {
 }
 
 /** The headless profile has no list of workspaces. */
-function workspaces(ctx: Context): string[] {
+export function workspaces(ctx: Context): string[] {
   const registry = ctx.get('workspaceRegistry') as { list(): { readonly path: string }[] } | undefined
   return registry?.list().map(({ path }) => path) ?? []
 }

@@ -46,15 +46,10 @@ pub fn list(reach: &Reach, review: &Review, request: &ListRulesRequest) -> RuleO
             rules.push(Rule { number: rules.len() + 1, file: opened.file, path, entry, effect });
         }
     }
-    let workspaces = match reach {
-        Reach::Host { workspaces, .. } => workspaces.iter().map(|path| path.display().to_string()).collect(),
-        Reach::User { .. } => Vec::new(),
-    };
     Ok(Ok(RuleList {
         recurring: here.recurring(&rules.iter().filter_map(|rule| rule.entry.tag.as_ref()).collect()),
         rules,
         problems: faults.iter().map(Fault::to_string).collect(),
-        workspaces,
         version: version(&files),
     }))
 }

@@ -79,8 +79,6 @@ pub struct RuleList {
     pub recurring: Vec<Recurring>,
     /// Why a file was left out, such as a link that leaves the workspace.
     pub problems: Vec<String>,
-    /// Through a host, the folders that may be named.
-    pub workspaces: Vec<String>,
     pub version: String,
 }
 
