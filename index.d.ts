@@ -130,6 +130,24 @@ export type AlternativesRequest = {
 	/** Up to 20 sessions in which unrated answers count too, as they do in the session's parent. */
 	readonly sessions?: ReadonlyArray<string> | undefined;
 };
+/** One model's attempt at a request. */
+export type Attempt = {
+	readonly answeredAt?: number;
+	readonly exchange: TurnText;
+	/** By the whole turn, also after this answer. What a command changed is not in the log. */
+	readonly changedFiles: ReadonlyArray<string>;
+	readonly ranCommands: boolean;
+	readonly replay: Replay;
+	/** `provider`, `model` and `turn` are absent on an imported rating until its log has been read. */
+	readonly provider?: string;
+	readonly model?: string;
+	readonly turn?: number;
+};
+/** Asks for an answer's turn. */
+export type AttemptRequest = {
+	readonly sessionId: string;
+	readonly messageId: string;
+};
 export type BackupReport = {
 	readonly file: string;
 	readonly ratings: number;
@@ -678,6 +696,31 @@ export type RemoveRuleRequest = {
 	/** The `version` of a list or a dry run. The call is refused if a file has changed since. */
 	readonly ifVersion?: string | undefined;
 };
+/** How to send a turn's request again, or why that cannot be done. */
+export type Replay = {
+	readonly kind: "possible";
+	/** What began the turn, as it was sent. */
+	readonly request: ReadonlyArray<RequestPart>;
+	/** The turn's first event. */
+	readonly startSeq: number;
+	/** The end of the turn before, if there is one. */
+	readonly previousEndSeq?: number;
+	/** How many requests came while the agent was at work. They are not sent again. */
+	readonly steers: number;
+} | {
+	readonly kind: "not-asked";
+} | {
+	readonly kind: "attachment";
+} | {
+	readonly kind: "unnumbered";
+};
+export type RequestPart = {
+	readonly type: "text";
+	readonly text: string;
+} | {
+	readonly type: "image";
+	readonly attachmentId: string;
+};
 /** Who asked for a turn, or steered it. */
 export type Requester = "user" | "reply" | "goal" | "schedule" | "agent" | "webhook" | "plugin";
 /** A rating as it stood after one change. */
@@ -876,6 +919,18 @@ export type TurnItem = {
 } | ({
 	readonly type: "action";
 } & TurnAction);
+/** A rated answer, what was asked, and what was done in between. */
+export type TurnText = {
+	/** What began the turn and then its steers, with an empty line between two. */
+	readonly question: string;
+	readonly answer: string;
+	/** The answer's place in the log as it is stored now. */
+	readonly seq?: number;
+	readonly summary: Summary;
+	readonly figures: Figures;
+	/** Only `show` gives it. */
+	readonly turn?: Turn;
+};
 export type UnavailableReason = "log-missing" | "log-unreadable" | "message-missing";
 /** Takes a delete back. The database keeps no word of an erased rating, so the caller holds it meanwhile. */
 export type UndeleteRequest = {
@@ -973,6 +1028,7 @@ export type PutResult<I extends Ids = Ids> = Result<Item<I>, NoteBlank | NoteToo
 /** The answer has no rating now, whether or not it had one. */
 export type DeleteResult<I extends Ids = Ids> = Result<Absent, SessionNotFound<I> | VersionConflict<I>>;
 export type ShowResult = Result<RatingDetail, RatingNotFound>;
+export type AttemptResult = Result<Attempt, SessionNotFound | TargetNotFound>;
 export type RemoveResult = Result<Absent, RatingNotFound | VersionConflict>;
 export type RecordResult = Result<WholeRating, Refused<"rating-not-found">>;
 export type UndeleteResult = Result<RatingRecord, Refused<"rating-not-found"> | VersionConflict>;
@@ -1078,6 +1134,17 @@ export interface Settings {
 export interface ExportHandle {
 	readonly handle: string;
 }
+/** Chooses the model of a live session's next turn. */
+export interface SelectModelRequest {
+	readonly sessionId: string;
+	readonly provider: string;
+	readonly model: string;
+}
+export type SelectModelResult = Result<{
+	readonly selected: true;
+}, SessionNotFound | {
+	readonly code: "model-unavailable";
+}>;
 /** The Remote `localFeedback`, also `ctx.localFeedback` in the host. Each method takes one `request`. */
 export interface LocalFeedbackRemote extends Omit<Ratings, "export" | "watch"> {
 	settings(request: object): Promise<Settings>;
@@ -1085,6 +1152,10 @@ export interface LocalFeedbackRemote extends Omit<Ratings, "export" | "watch"> {
 	workspaces(request: object): Promise<{
 		readonly paths: readonly string[];
 	}>;
+	/** An answer's turn, rated or not, and how to send its request again. */
+	attempt(request: AttemptRequest): Promise<AttemptResult>;
+	/** As the host's own call, but the user's default model is the same afterwards. */
+	selectModel(request: SelectModelRequest): Promise<SelectModelResult>;
 	/** A stream, so not on dsh 0.1.0. It is the faster way to export, and waits for a slow reader. */
 	export(request: ExportRequest, signal?: AbortSignal): AsyncIterable<ExportChunk>;
 	/** The same export, pulled a chunk at a time, on every host. */
@@ -1128,6 +1199,8 @@ export declare class MessageFeedbackService<I extends Ids = Ids> {
 	put(request: PutRequest<I>): Promise<PutResult<I>>;
 	/** Erases a rating and its history. */
 	delete(request: DeleteRequest<I>): Promise<DeleteResult<I>>;
+	/** An answer's turn, rated or not, and how to send its request again. The host reads the log. */
+	attempt(request: AttemptRequest): Promise<AttemptResult>;
 	/** Refuses new calls at once, lets admitted ones finish, and closes the database. Takes under 5 s. */
 	close(): Promise<void>;
 }

@@ -37,6 +37,7 @@ fn main() {
     declare![rules::ListRulesRequest, rules::AddRuleRequest, rules::RemoveRuleRequest];
     declare![rules::RuleList, rules::RuleChanges, rules::RuleRefusal];
     declare![review::CompareRequest, review::Comparison, review::AlternativesRequest, review::Alternatives];
+    declare![review::AttemptRequest, review::Attempt];
     declare![export::ExportRequest, export::Chunk];
     declare![model::RateRequest, import::Report, home::ImportRequest, home::FileRequest, home::PruneRequest];
     declare![home::BackupReport, home::CheckReport];

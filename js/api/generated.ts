@@ -36,6 +36,24 @@ export type AlternativesRequest = {
   /** Up to 20 sessions in which unrated answers count too, as they do in the session's parent. */
   readonly sessions?: ReadonlyArray<string> | undefined
 }
+/** One model's attempt at a request. */
+export type Attempt = {
+  readonly answeredAt?: number
+  readonly exchange: TurnText
+  /** By the whole turn, also after this answer. What a command changed is not in the log. */
+  readonly changedFiles: ReadonlyArray<string>
+  readonly ranCommands: boolean
+  readonly replay: Replay
+  /** `provider`, `model` and `turn` are absent on an imported rating until its log has been read. */
+  readonly provider?: string
+  readonly model?: string
+  readonly turn?: number
+}
+/** Asks for an answer's turn. */
+export type AttemptRequest = {
+  readonly sessionId: string
+  readonly messageId: string
+}
 export type BackupReport = {
   readonly file: string
   readonly ratings: number
@@ -606,6 +624,37 @@ export type RemoveRuleRequest = {
   /** The `version` of a list or a dry run. The call is refused if a file has changed since. */
   readonly ifVersion?: string | undefined
 }
+/** How to send a turn's request again, or why that cannot be done. */
+export type Replay =
+  | {
+      readonly kind: 'possible'
+      /** What began the turn, as it was sent. */
+      readonly request: ReadonlyArray<RequestPart>
+      /** The turn's first event. */
+      readonly startSeq: number
+      /** The end of the turn before, if there is one. */
+      readonly previousEndSeq?: number
+      /** How many requests came while the agent was at work. They are not sent again. */
+      readonly steers: number
+    }
+  | {
+      readonly kind: 'not-asked'
+    }
+  | {
+      readonly kind: 'attachment'
+    }
+  | {
+      readonly kind: 'unnumbered'
+    }
+export type RequestPart =
+  | {
+      readonly type: 'text'
+      readonly text: string
+    }
+  | {
+      readonly type: 'image'
+      readonly attachmentId: string
+    }
 /** Who asked for a turn, or steered it. */
 export type Requester = 'user' | 'reply' | 'goal' | 'schedule' | 'agent' | 'webhook' | 'plugin'
 /** A rating as it stood after one change. */
@@ -821,6 +870,18 @@ export type TurnItem =
   | ({
       readonly type: 'action'
     } & TurnAction)
+/** A rated answer, what was asked, and what was done in between. */
+export type TurnText = {
+  /** What began the turn and then its steers, with an empty line between two. */
+  readonly question: string
+  readonly answer: string
+  /** The answer's place in the log as it is stored now. */
+  readonly seq?: number
+  readonly summary: Summary
+  readonly figures: Figures
+  /** Only `show` gives it. */
+  readonly turn?: Turn
+}
 export type UnavailableReason = 'log-missing' | 'log-unreadable' | 'message-missing'
 /** Takes a delete back. The database keeps no word of an erased rating, so the caller holds it meanwhile. */
 export type UndeleteRequest = {

@@ -5,6 +5,8 @@ import { addon, call, construct, encode } from './native'
 import { ratingsOf } from './ratings'
 import type { Ratings } from './ratings-api'
 import type {
+  AttemptRequest,
+  AttemptResult,
   DeleteRequest,
   DeleteResult,
   Ids,
@@ -67,6 +69,11 @@ export class MessageFeedbackService<I extends Ids = Ids> {
   /** Erases a rating and its history. */
   delete(request: DeleteRequest<I>): Promise<DeleteResult<I>> {
     return call(this.native, 'delete', request)
+  }
+
+  /** An answer's turn, rated or not, and how to send its request again. The host reads the log. */
+  attempt(request: AttemptRequest): Promise<AttemptResult> {
+    return call(this.native, 'attempt', request)
   }
 
   /** Refuses new calls at once, lets admitted ones finish, and closes the database. Takes under 5 s. */

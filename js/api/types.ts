@@ -1,6 +1,6 @@
 // What Rust cannot declare: the harness's branded ids, and which refusals each call can give.
 import type { PlainDeleteRequest, PlainItem, PlainListRequest, PlainPutRequest } from './generated'
-import type { RatingDetail, RatingRecord, Refusal, WholeRating } from './generated'
+import type { Attempt, RatingDetail, RatingRecord, Refusal, WholeRating } from './generated'
 
 export type * from './generated'
 
@@ -64,6 +64,7 @@ export type PutResult<I extends Ids = Ids> = Result<
 /** The answer has no rating now, whether or not it had one. */
 export type DeleteResult<I extends Ids = Ids> = Result<Absent, SessionNotFound<I> | VersionConflict<I>>
 export type ShowResult = Result<RatingDetail, RatingNotFound>
+export type AttemptResult = Result<Attempt, SessionNotFound | TargetNotFound>
 export type RemoveResult = Result<Absent, RatingNotFound | VersionConflict>
 export type RecordResult = Result<WholeRating, Refused<'rating-not-found'>>
 export type UndeleteResult = Result<RatingRecord, Refused<'rating-not-found'> | VersionConflict>

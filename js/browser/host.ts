@@ -22,8 +22,15 @@ export interface SessionWindow extends Observable<{ openState: string; hasMore: 
   loadThrough?(seq: number): Promise<void>
 }
 
+interface ListedSession {
+  readonly displayTitle: string
+  readonly blank?: boolean
+  readonly cwd?: string
+  readonly agentPreset?: string
+}
+
 export interface SessionDirectory {
-  readonly byId: Readonly<Record<string, { readonly displayTitle: string; readonly blank?: boolean }>>
+  readonly byId: Readonly<Record<string, ListedSession>>
 }
 
 export interface HostContext {

@@ -8,6 +8,7 @@ import { AnswerAnchor } from './navigation'
 import { RatingsDialog } from './page/RatingsDialog'
 import { RatingsPage, RatingsTab } from './page/RatingsPage'
 import { createServices, ServicesContext, useStore } from './services'
+import again from './styles/again.css'
 import base from './styles/base.css'
 import charts from './styles/charts.css'
 import controls from './styles/controls.css'
@@ -67,7 +68,7 @@ export function install(ctx: HostContext): void {
 
 function addStyles(): Dispose {
   const style = document.createElement('style')
-  style.textContent = [base, controls, page, rows, turn, charts, exporting, rules].join('\n')
+  style.textContent = [base, controls, page, rows, turn, charts, exporting, rules, again].join('\n')
   document.head.append(style)
   return () => style.remove()
 }

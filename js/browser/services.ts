@@ -1,5 +1,6 @@
 /** What every component shares, and the hooks that reach it. */
 import { createContext, useCallback, useContext, useSyncExternalStore } from 'react'
+import { createAgain, type Again } from './again'
 import { ChangeFeed } from './changes'
 import type { HostContext } from './host'
 import { Answers } from './model/answers'
@@ -25,6 +26,7 @@ export interface Services {
   readonly t: Translate
   readonly answers: Answers
   readonly rules: Rules
+  readonly again: Again
   conversationOf(sessionId: string): Conversation
   /** Without a session, the Ratings page. */
   reviewOf(sessionId: string | undefined): Review
@@ -65,6 +67,7 @@ export function createServices(ctx: HostContext): Services {
     t: ctx.locale.bind(LOCALE_NAMESPACE),
     answers,
     rules: new Rules(remotes),
+    again: createAgain(ctx, remotes),
     conversationOf: (id) =>
       once(conversations, id, () => new Conversation(id, remotes.messageFeedback, answers)),
     reviewOf: (id) => once(reviews, id, () => new Review(id, remotes, answers, exports)),

@@ -8,6 +8,7 @@ import { adapt, HOST_SERVICES, workspaces } from './hosts'
 import type { Context } from './harness'
 import { publish } from './publish'
 import type { LocalFeedbackRemote, Settings } from './remote-api'
+import { modelSelector } from './select-model'
 
 export type { PluginConfig } from './config'
 
@@ -90,6 +91,8 @@ export function apply(context: unknown, config?: unknown): void {
     removeRule: (request) => backend.service.ratings.removeRule(request),
     compare: (request, signal) => backend.service.ratings.compare(request, signal),
     alternatives: (request, signal) => backend.service.ratings.alternatives(request, signal),
+    attempt: (request) => backend.service.attempt(request),
+    selectModel: modelSelector(ctx),
     watch: (_request, signal) => backend.service.ratings.watch(signal),
     ...exportMethods((request, signal) => backend.service.ratings.export(request, signal)),
   }

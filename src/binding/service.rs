@@ -16,6 +16,7 @@ use crate::journal::Folder;
 use crate::model::wire::{present, request};
 use crate::model::{Text, os_user};
 use crate::rating::{Options, Service};
+use crate::review::Attempt;
 use crate::store::{Database, JournalMode};
 use crate::{Fault, Result};
 
@@ -101,6 +102,10 @@ impl NativeService {
             "put" => reply::spawn(env, request(&json).map(|it| begun(service.put(it, now))), reply::outcome),
             "delete" => {
                 reply::spawn(env, request(&json).map(|it| begun(service.delete(it, now))), reply::absent)
+            }
+            "attempt" => {
+                let read = |it| Ratings::of(service).run(move |ratings| Attempt::read(&ratings.logs, &it));
+                reply::spawn(env, request(&json).map(read), reply::outcome)
             }
             "close" => reply::when_done(env, service.close()),
             _ => unreachable!("JavaScript has no method {method}"),

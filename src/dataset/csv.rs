@@ -39,7 +39,7 @@ pub fn write(source: &Source, options: &Options, output: &mut Output) -> Result<
                     let turn = log.place(record).ok().and_then(|place| Turn::at(&log.entries, place));
                     rows.insert(
                         record.id,
-                        row(record, turn.map(|turn| TurnText::of(record, &turn, None)), &scrubber),
+                        row(record, turn.map(|turn| TurnText::of(&record.session, &turn, None)), &scrubber),
                     );
                 }
                 output.count_removed(scrubber.removed());

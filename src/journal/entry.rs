@@ -319,11 +319,15 @@ fn ran_out_of_tokens(line: &[u8]) -> Option<bool> {
 
 fn block(logged: LoggedBlock) -> Block {
     #[derive(Deserialize)]
-    struct Attachment {
-        name: Text,
+    #[serde(rename_all = "camelCase")]
+    struct Attachment<'a> {
+        #[serde(borrow)]
+        name: Open<'a>,
+        attachment_id: Open<'a>,
     }
     let text = |field| string(field).unwrap_or_default();
-    let name = || lenient(logged.attachment).map(|Attachment { name }| name.0);
+    let attachment = || serde_json::from_str::<Attachment>(logged.attachment?.get()).ok();
+    let name = || string(attachment()?.name);
     match &*logged.r#type {
         "text" => Block::Text(text(logged.text)),
         "reasoning" => Block::Reasoning(text(logged.text)),
@@ -332,7 +336,7 @@ fn block(logged: LoggedBlock) -> Block {
             name: text(logged.name),
             arguments: text(logged.arguments),
         }),
-        "image" => Block::Image { name: name() },
+        "image" => Block::Image { name: name(), id: attachment().and_then(|it| string(it.attachment_id)) },
         "file" => Block::File { name: name() },
         "tool-addition" | "tool-removal" => Block::ToolChange,
         _ => Block::Other(logged.r#type.0),

@@ -59,6 +59,8 @@ pub enum Block {
     Call(Call),
     Image {
         name: Option<String>,
+        /// The host keeps the bytes under this id, a digest of them.
+        id: Option<String>,
     },
     File {
         name: Option<String>,
@@ -122,7 +124,7 @@ impl Block {
         };
         match self {
             Self::Text(text) => (!text.is_empty()).then(|| text.into()),
-            Self::Image { name } => Some(stand_in("image", name)),
+            Self::Image { name, .. } => Some(stand_in("image", name)),
             Self::File { name } => Some(stand_in("file", name)),
             Self::Other(kind) => Some(stand_in(kind, &None)),
             Self::Reasoning(_) | Self::Call(_) | Self::ToolChange => None,

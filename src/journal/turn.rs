@@ -61,7 +61,7 @@ impl Entry {
         self.step().filter(|message| !message.blocks.is_empty()).map(|message| &message.id)
     }
 
-    fn is_boundary(&self) -> bool {
+    pub fn is_boundary(&self) -> bool {
         matches!(self.body, Body::TurnStart | Body::TurnEnd(_))
     }
 }

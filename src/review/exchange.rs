@@ -10,7 +10,7 @@ use super::story::{Excerpt, Story};
 use super::summary::{Figures, Summary};
 use crate::host::Unavailable;
 use crate::journal::Turn;
-use crate::model::Record;
+use crate::model::Session;
 
 /// The rated turn, read from the session's log.
 #[derive(Debug, Serialize, TS)]
@@ -56,20 +56,20 @@ pub struct TurnText {
 }
 
 impl TurnText {
-    pub fn of(record: &Record, turn: &Turn, max_chars: Option<NonZeroUsize>) -> Self {
+    pub fn of(session: &Session, turn: &Turn, max_chars: Option<NonZeroUsize>) -> Self {
         let cut = |text| Excerpt::of(text, max_chars.map_or(usize::MAX, NonZeroUsize::get)).with_ellipsis();
         Self {
             question: cut(turn.question()),
             answer: cut(turn.last_step().message.text()),
             seq: turn.answer.seq,
-            summary: Summary::of(turn, &record.session.workspace.to_string()),
+            summary: Summary::of(turn, &session.workspace.to_string()),
             figures: Figures::of(turn),
             turn: None,
         }
     }
 
-    pub fn with_story(record: &Record, turn: &Turn, full: bool) -> Self {
-        let story = Story::of(turn, &record.session.workspace.to_string(), full);
-        Self { turn: Some(story), ..Self::of(record, turn, None) }
+    pub fn with_story(session: &Session, turn: &Turn, full: bool) -> Self {
+        let story = Story::of(turn, &session.workspace.to_string(), full);
+        Self { turn: Some(story), ..Self::of(session, turn, None) }
     }
 }

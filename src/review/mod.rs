@@ -2,6 +2,7 @@
 //! Reads block, on a connection of their own: they never hold up a put.
 
 mod alternatives;
+mod attempt;
 mod compare;
 mod exchange;
 mod mentions;
@@ -24,6 +25,7 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
+pub use self::attempt::{Attempt, AttemptRequest};
 pub use self::mentions::{Match, MatchPlace};
 use self::turns::Turns;
 pub use self::{alternatives::*, compare::*, exchange::*, page::*, stats::*, story::*, summary::*};
@@ -122,7 +124,7 @@ impl<'a> Review<'a> {
             .store
             .read(|db| ratings::by_id(db, id)?.map(|record| ratings::whole(db, record)).transpose())?;
         let Some(rating) = found else { return Ok(Err(Refusal::RatingNotFound { id })) };
-        let tell = |record: &Record, turn: &Turn| TurnText::with_story(record, turn, full);
+        let tell = |record: &Record, turn: &Turn| TurnText::with_story(&record.session, turn, full);
         let exchange = self.turns.read(slice::from_ref(&rating.record), tell)?.remove(0).into();
         Ok(Ok(Detail { changed: rating.changed(), rating, exchange }))
     }
@@ -158,7 +160,7 @@ impl<'a> Review<'a> {
         records: &[Record],
         max_chars: Option<NonZeroUsize>,
     ) -> Result<Vec<Result<TurnText, Unavailable>>> {
-        self.turns.read(records, |record, turn| TurnText::of(record, turn, max_chars))
+        self.turns.read(records, |record, turn| TurnText::of(&record.session, turn, max_chars))
     }
 
     /// The sessions whose ratings any process has changed since `after`, a cursor given earlier.

@@ -1,4 +1,5 @@
 import { useEffect } from 'react'
+import { AgainControls } from '../again/AgainControls'
 import type { Target } from '../model/answer'
 import { Failed } from '../Notices'
 import { RuleFromAnswer } from '../rules/MakeRule'
@@ -16,9 +17,12 @@ export function AnswerControls({ sessionId, messageId }: Target) {
 
   if (!wanted) return null
   return (
-    <RatingControls key={sessionId} answer={answers.of({ sessionId, messageId })} place="conversation">
-      {failure && <Failed what="problem.load" failure={failure} onRetry={() => conversation.refresh()} />}
-      <RuleFromAnswer sessionId={sessionId} messageId={messageId} />
-    </RatingControls>
+    <>
+      <RatingControls key={sessionId} answer={answers.of({ sessionId, messageId })} place="conversation">
+        {failure && <Failed what="problem.load" failure={failure} onRetry={() => conversation.refresh()} />}
+        <RuleFromAnswer sessionId={sessionId} messageId={messageId} />
+      </RatingControls>
+      <AgainControls key={`again ${sessionId}`} sessionId={sessionId} messageId={messageId} />
+    </>
   )
 }

@@ -1,7 +1,9 @@
+import { againEn } from './again'
 import { rulesEn } from './rules'
 
 export const en = {
   ...rulesEn,
+  ...againEn,
   title: 'Ratings',
   local: 'Ratings stay on this machine.',
   close: 'Close',

@@ -1,8 +1,10 @@
+import { againZh } from './again'
 import type { TextKey } from './en'
 import { rulesZh } from './rules'
 
 export const zh: Record<TextKey, string> = {
   ...rulesZh,
+  ...againZh,
   title: '评价',
   local: '评价只保存在本机。',
   close: '关闭',
