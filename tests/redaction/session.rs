@@ -51,10 +51,7 @@ fn placeholders_count_within_a_kind_and_say_nothing_of_the_value() {
             "<API_KEY_1> TOKEN=<GITHUB_TOKEN_1> <API_KEY_2> <API_KEY_1> /home/me"
         );
         redactor.learn(&unused);
-        let mut total = redactor.removed();
-        assert_eq!(total.to_string(), "2 api_key, 1 github_token, 1 home_folder");
-        total += redactor.removed();
-        assert_eq!(json!(total), json!({ "api_key": 4, "github_token": 2, "home_folder": 2 }));
+        assert_eq!(json!(redactor.removed()), json!({ "api_key": 2, "github_token": 1, "home_folder": 1 }));
     }
 }
 

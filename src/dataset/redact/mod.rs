@@ -16,8 +16,7 @@ mod verdict;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
-use std::fmt;
-use std::ops::{AddAssign, Range};
+use std::ops::Range;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -29,21 +28,6 @@ use vault::{SecretId, Vault};
 /// How many different values were removed, by kind. Each session counts its own.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Removed(pub BTreeMap<String, u64>);
-
-impl AddAssign for Removed {
-    fn add_assign(&mut self, other: Self) {
-        for (kind, count) in other.0 {
-            *self.0.entry(kind).or_default() += count;
-        }
-    }
-}
-
-impl fmt::Display for Removed {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let counts: Vec<_> = self.0.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
-        f.write_str(&counts.join(", "))
-    }
-}
 
 /// What one export removes from every session.
 pub struct Redaction {
