@@ -39,6 +39,8 @@ interface SessionEvent {
 interface StoredSession {
 	readonly header: SessionHeader;
 	readonly events: readonly SessionEvent[];
+	/** Whether another agent started it. */
+	readonly subagent?: boolean;
 }
 interface LogFolder {
 	/** The folder that holds one folder for each workspace. */
@@ -71,7 +73,7 @@ interface Host {
 	readonly ratingsInLogs?: boolean | undefined;
 	/** Says where the stock plugin's sidecar is, so that its ratings are imported. */
 	sidecar?(): Promise<StockSidecar | null>;
-	/** Lists the stored sessions for the background import. Called only with `ratingsInLogs` and no `logs`. */
+	/** Lists the stored sessions for the background import and for unrated turns. Called only without `logs`. */
 	sessionIds?(): Promise<readonly string[]>;
 	/** Says where rules may be written. Without it, nowhere. */
 	folders?(): HostFolders;

@@ -33,6 +33,7 @@ fn main() {
     declare![host::Change, import::Problem, home::Home, rating::RemoveRequest, rating::UndeleteRequest];
     declare![review::PageRequest, review::Page, review::Detail, review::RecordRequest, review::Changes];
     declare![review::ExchangesRequest, review::Exchanges, review::StatsRequest, review::Stats];
+    declare![review::UnratedRequest, review::UnratedPage, review::FindTurnRequest];
     declare![review::ShowRequest, model::Record];
     declare![rules::ListRulesRequest, rules::AddRuleRequest, rules::RemoveRuleRequest];
     declare![rules::RuleList, rules::RuleChanges, rules::RuleRefusal];

@@ -82,6 +82,79 @@ describe('a fork’s copy of an answer', () => {
   })
 })
 
+describe('with several raters', () => {
+  /** Each item names who liked and who disliked one answer; `me` is the owner. */
+  async function judged(...answers) {
+    const [home, log] = [ratedHome(), new AgentLog({ id: 's' })]
+    for (const raters of answers) {
+      const messageId = log.turn('Go.', calls('read'), 'Done.')
+      home.save(log)
+      for (const [rating, names] of Object.entries(raters)) {
+        for (const name of names) {
+          await home.ratings.rate({ sessionId: 's', messageId, rating, rater: name === 'me' ? '' : name })
+        }
+      }
+    }
+    return { home, log }
+  }
+  const ANSWERS = [
+    { negative: ['me'], positive: ['ci', 'ada'] },
+    { positive: ['me', 'ci'] },
+    { negative: ['ci', 'ada'], positive: ['bo'] },
+    { negative: ['ci'], positive: ['ada'] },
+  ]
+
+  test('each answer counts once, by its verdict, and ties are reported', async () => {
+    const { home } = await judged(...ANSWERS)
+    const stats = (filter) => home.ratings.stats({ by: 'tool', filter })
+
+    expect(await stats()).toMatchObject({
+      groups: [{ positive: 1, negative: 2 }],
+      ties: 1,
+      copies: 0,
+      conflicting: 0,
+    })
+    expect(await stats({ rating: 'positive' })).toMatchObject({ positive: 1, conflicting: 0 })
+    expect(await stats({ rater: 'ci' })).toMatchObject({ positive: 2, negative: 2, ties: 0 })
+    expect((await cli(home, ['stats'])).stderr).toContain('1 answer had no verdict')
+  })
+
+  test('by rater, each has all their ratings, and how often they agree with the owner', async () => {
+    const { home } = await judged(...ANSWERS)
+    const { groups } = await home.ratings.stats({ by: 'rater' })
+
+    expect(groups.map(({ key, total, agreement }) => [key, total, agreement])).toEqual([
+      ['ci', 4, { agreed: 1, compared: 2 }],
+      ['ada', 3, { agreed: 0, compared: 1 }],
+      [undefined, 2, undefined],
+      ['bo', 1, undefined],
+    ])
+    expect((await cli(home, ['stats', '--by', 'rater'])).stdout).toMatch(
+      /\nci .* 1 of 2 \(50%\) [^]*\n\(you\) /,
+    )
+  })
+
+  test('the owner’s rating of a fork’s copy overrules the others’ of the original', async () => {
+    const { home, log } = await judged({ positive: ['ci'] })
+    await home.rate(log.fork('fork'), (await home.ratings.list()).ratings[0].messageId, 'negative')
+
+    expect(await home.ratings.stats({ by: 'model' })).toMatchObject({
+      positive: 0,
+      negative: 1,
+      conflicting: 0,
+    })
+    expect((await home.ratings.stats({ by: 'model', filter: { rating: 'positive' } })).groups).toEqual([])
+  })
+
+  test('every rating of an answer has its turn', async () => {
+    const { home } = await judged(ANSWERS[0])
+
+    for (const filter of [{ mentions: 'go.' }, { tool: 'read' }, { mentions: 'go.' }]) {
+      expect((await home.ratings.list({ filter })).ratings).toHaveLength(3)
+    }
+  })
+})
+
 describe('the facts of a turn', () => {
   const toolsOf = async (home, ...args) =>
     (await cliJson(home, ['stats', '--by', 'tool', ...args])).map(({ key }) => key)

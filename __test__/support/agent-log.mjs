@@ -59,3 +59,10 @@ export class AgentLog extends SessionLog {
     return id
   }
 }
+
+/** Gives the events that `write` adds to the log this time, in minutes after 1970. */
+export function timed(log, minute, write) {
+  const [first, written] = [log.events.length, write()]
+  for (const event of log.events.slice(first)) event.time = minute * 60_000
+  return written
+}

@@ -19,6 +19,11 @@ export type AddRuleRequest = {
   /** A dry run's `version`. The call is refused if the file has changed since. */
   readonly ifVersion?: string | undefined
 }
+/** Of the answers that a rater and the owner have both rated, on how many they agree. */
+export type Agreement = {
+  readonly agreed: number
+  readonly compared: number
+}
 /** An answer in a session. */
 export type Alternative = {
   readonly sessionId: string
@@ -89,6 +94,11 @@ export type Change =
       readonly kind: 'import'
       readonly changed: number
     }
+/** Without the `added` ones these make up the answer, and without the `removed` ones the correction. */
+export type ChangedWords = {
+  readonly change: WordChange
+  readonly text: string
+}
 /** Ratings changed, in this process or another. */
 export type Changes = {
   /** The sessions concerned, or `null` when they are too many to name. */
@@ -268,6 +278,18 @@ export type Filter = {
   /** The IANA zone in which days are counted. By default the system's. */
   readonly timeZone?: string | undefined
 }
+/**
+ * Asks for the answer `messageId`, or else the last finished turn of `sessionId`, or else the turn that
+ * finished last in a session of `workspace` which no agent started.
+ */
+export type FindTurnRequest = {
+  readonly sessionId?: string | undefined
+  readonly messageId?: string | undefined
+  /** By default the process's working directory. */
+  readonly workspace?: string | undefined
+  /** Of the copies in forks, one that this rater has rated is chosen, and else the oldest session's. */
+  readonly rater?: string | undefined
+}
 /** A rating whose answer cannot be found. */
 export type Finding = {
   readonly id: number
@@ -295,8 +317,11 @@ export type Group = {
   readonly high: number
   /** Absent if none of its turns could be read. */
   readonly median?: Medians
+  /** By rater, for one who has rated answers that the owner has. */
+  readonly agreement?: Agreement
 }
-export type Grouping = 'model' | 'provider' | 'category' | 'workspace' | 'tool' | 'tag' | 'day' | 'week'
+export type Grouping =
+  'model' | 'provider' | 'category' | 'workspace' | 'tool' | 'tag' | 'rater' | 'day' | 'week'
 /** Which ratings to open. */
 export type HomeOptions = {
   /** The dsh home. By default `DSH_HOME`, else `~/.dsh`. */
@@ -367,6 +392,25 @@ export type ListedRating = {
   /** As typed, never trimmed. */
   readonly note?: string
   readonly category?: Category
+  /** `provider`, `model` and `turn` are absent on an imported rating until its log has been read. */
+  readonly provider?: string
+  readonly model?: string
+  readonly turn?: number
+}
+/** A turn as its log has it, and the answer under which it can be rated. */
+export type LoggedTurn = {
+  readonly messageId: string
+  /** When the turn ended, or else when the answer was given. */
+  readonly finishedAt: number
+  /** Whether another agent started its session. */
+  readonly subagent: boolean
+  readonly exchange: Exchange
+  /** Where it has the text that `mentions` asked for. */
+  readonly match?: Match
+  readonly sessionId: string
+  readonly sessionCreatedAt: number
+  /** The session's working directory, if it has one. */
+  readonly workspace?: string
   /** `provider`, `model` and `turn` are absent on an imported rating until its log has been read. */
   readonly provider?: string
   readonly model?: string
@@ -497,6 +541,8 @@ export type RatingDetail = {
   /** For each revision, what it changed. */
   readonly changed: ReadonlyArray<ReadonlyArray<Field>>
   readonly exchange: Exchange
+  /** From the answer to its correction, if there are both. */
+  readonly correctionDiff?: ReadonlyArray<ChangedWords>
   /** Oldest first, and the current one last. */
   readonly revisions: ReadonlyArray<Revision>
   /** A number in this database, never given to another rating. */
@@ -604,6 +650,9 @@ export type Refusal =
     }
   | {
       readonly code: 'rating-not-found'
+    }
+  | {
+      readonly code: 'turn-not-found'
     }
 /** Erases a rating by its id, whether or not its session still exists. */
 export type RemoveRequest = {
@@ -775,7 +824,10 @@ export type SkippedRating = {
 }
 /** About nine sessions in ten are in `train`, each with its forks. */
 export type Split = 'train' | 'validation'
-/** Counts of answers. One that is rated in a session and in its forks counts once. */
+/**
+ * Counts of answers by their verdict, or by rater of each one's ratings.
+ * An answer that is rated in a session and in its forks counts once.
+ */
 export type Stats = {
   /**
    * Days and weeks come in order of time, without the empty ones; other groups, largest first.
@@ -790,6 +842,8 @@ export type Stats = {
   readonly copies: number
   /** Answers whose copies are rated both ways. They count for neither side. */
   readonly conflicting: number
+  /** Answers with no verdict: the owner has not rated them, and the others are evenly split. */
+  readonly ties: number
   /** Answers whose turn could not be read. They count, but in no median and under no tool. */
   readonly unread: number
   /** Ratings left out because `mentions` or `tool` could not search their log. */
@@ -888,6 +942,28 @@ export type UndeleteRequest = {
   /** What `record` gave before the delete. */
   readonly rating: WholeRating
 }
+/** A turn that forks have inherited is given once, in the oldest session that has it. */
+export type UnratedPage = {
+  readonly turns: ReadonlyArray<LoggedTurn>
+  /** Absent on the last page. Rating some turns meanwhile neither repeats nor skips another. */
+  readonly next?: string
+  /** How many logs that might have had a turn for this page could not be read. */
+  readonly unread?: number
+}
+/** Asks for a page of the finished turns that have no rating, newest first. */
+export type UnratedRequest = {
+  /**
+   * Takes only the conditions that a turn can meet without a rating. `since` and `until` are of its
+   * end, and `rater` says whose ratings count: by default the owner's.
+   */
+  readonly filter?: Filter | undefined
+  /** 1 to 1,000; 50 by default. */
+  readonly limit?: number | undefined
+  /** `next` of the page before. */
+  readonly cursor?: string | undefined
+  /** Gives each exchange its `turn`, as `show` does. Otherwise texts are cut at 200 characters. */
+  readonly whole?: boolean | undefined
+}
 /** A rating with its history. */
 export type WholeRating = {
   /** Oldest first, and the current one last. */
@@ -918,3 +994,4 @@ export type WholeRating = {
   readonly model?: string
   readonly turn?: number
 }
+export type WordChange = 'same' | 'removed' | 'added'

@@ -11,13 +11,15 @@ import type {
   ExportChunk,
   ExportRequest,
   FileRequest,
+  FindTurnRequest,
+  FindTurnResult,
   ImportReport,
   ImportRequest,
   Page,
   PageRequest,
   PruneRequest,
-  RateRequest,
   RateResult,
+  RateTurnRequest,
   RecordRequest,
   RecordResult,
   RemoveRequest,
@@ -28,6 +30,8 @@ import type {
   StatsRequest,
   UndeleteRequest,
   UndeleteResult,
+  UnratedPage,
+  UnratedRequest,
 } from './types'
 import type { Rules } from './rules-api'
 
@@ -40,7 +44,11 @@ export interface Ratings extends Rules {
   /** The request, the answer and a summary of the turn, for each of several ratings. */
   exchanges(request: ExchangesRequest): Promise<Exchanges>
   /** Creates or changes a rating, yours or another rater's, once its answer is proven stored. */
-  rate(request: RateRequest): Promise<RateResult>
+  rate(request: RateTurnRequest): Promise<RateResult>
+  /** The turn that `rate` would take, given the same ids. */
+  findTurn(request?: FindTurnRequest): Promise<FindTurnResult>
+  /** A page of the finished turns that have no rating, newest first. */
+  unrated(request?: UnratedRequest, signal?: AbortSignal): Promise<UnratedPage>
   /** Erases a rating and its history. */
   delete(request: RemoveRequest): Promise<RemoveResult>
   /** All that is stored of an answer's rating, without reading a log. Keep it to take a delete back. */

@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { NativeRatings } from './binding'
 import type { HostFolders } from './host'
 import { addon, call, construct, encode, valueOf } from './native'
-import type { Changes, ExportChunk, HomeOptions } from './types'
+import type { Changes, ExportChunk, FindTurnResult, HomeOptions, RateResult, RateTurnRequest } from './types'
 import type { HomeRatings, Ratings } from './ratings-api'
 
 /** Whose calls these are, which decides where rules may be written. */
@@ -41,6 +41,15 @@ async function search<T>(native: NativeRatings, method: string, request: unknown
   }
 }
 
+async function rate(native: NativeRatings, request: RateTurnRequest): Promise<RateResult> {
+  const { workspace, ...rating } = request
+  const { sessionId, messageId, rater } = rating
+  if (sessionId !== undefined && messageId !== undefined) return call(native, 'rate', rating)
+  const turn = await call<FindTurnResult>(native, 'findTurn', { sessionId, messageId, workspace, rater })
+  if (!turn.ok) return turn
+  return call(native, 'rate', { ...rating, sessionId: turn.value.sessionId, messageId: turn.value.messageId })
+}
+
 export function ratingsOf(native: NativeRatings, origin: () => Origin): Ratings {
   const onRules = async <T>(method: string, request: unknown) =>
     call<T>(native, method, { origin: origin(), request: request ?? null })
@@ -48,7 +57,9 @@ export function ratingsOf(native: NativeRatings, origin: () => Origin): Ratings 
     list: (request = {}, signal) => search(native, 'list', request, signal),
     show: (request) => call(native, 'show', request),
     exchanges: (request) => call(native, 'exchanges', request),
-    rate: (request) => call(native, 'rate', request),
+    rate: (request) => rate(native, request),
+    findTurn: (request = {}) => call(native, 'findTurn', request),
+    unrated: (request = {}, signal) => search(native, 'unrated', request, signal),
     delete: (request) => call(native, 'delete', request),
     record: (request) => call(native, 'record', request),
     undelete: (request) => call(native, 'undelete', request),

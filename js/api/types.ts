@@ -1,6 +1,7 @@
 // What Rust cannot declare: the harness's branded ids, and which refusals each call can give.
 import type { PlainDeleteRequest, PlainItem, PlainListRequest, PlainPutRequest } from './generated'
 import type { Attempt, RatingDetail, RatingRecord, Refusal, WholeRating } from './generated'
+import type { FindTurnRequest, LoggedTurn, RateRequest } from './generated'
 
 export type * from './generated'
 
@@ -70,3 +71,6 @@ export type RecordResult = Result<WholeRating, Refused<'rating-not-found'>>
 export type UndeleteResult = Result<RatingRecord, Refused<'rating-not-found'> | VersionConflict>
 /** The stored rating. `rating-not-found` means that a first rating lacked its `rating`. */
 export type RateResult = Result<RatingRecord, Exclude<Refusal, RatingNotFound>>
+/** Without both ids, the turn is found as by `findTurn`. */
+export type RateTurnRequest = Omit<RateRequest, keyof FindTurnRequest> & FindTurnRequest
+export type FindTurnResult = Result<LoggedTurn, Refused<'turn-not-found'>>

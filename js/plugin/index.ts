@@ -83,6 +83,8 @@ export function apply(context: unknown, config?: unknown): void {
     show: (request) => backend.service.ratings.show(request),
     delete: (request) => backend.service.ratings.delete(request),
     rate: (request) => backend.service.ratings.rate(request),
+    findTurn: (request) => backend.service.ratings.findTurn(request),
+    unrated: (request, signal) => backend.service.ratings.unrated(request, signal),
     record: (request) => backend.service.ratings.record(request),
     undelete: (request) => backend.service.ratings.undelete(request),
     stats: (request, signal) => backend.service.ratings.stats(request, signal),

@@ -6,7 +6,8 @@ export const STREAMS = ['watch', 'export'] as const
 export const isStream = (method: string): boolean => STREAMS.some((stream) => stream === method)
 
 const takesSignal = (namespace: string, method: string): boolean =>
-  isStream(method) || (namespace === 'localFeedback' && ['list', 'stats', 'compare', 'alternatives'].includes(method))
+  isStream(method) ||
+  (namespace === 'localFeedback' && ['list', 'stats', 'unrated', 'compare', 'alternatives'].includes(method))
 
 /** Lets everything through: Rust validates, and the host would drop the message that names the field. */
 const anything = { _zod: {}, parse: (value: unknown): unknown => value }

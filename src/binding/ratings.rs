@@ -20,6 +20,8 @@ fn read(review: Review, method: &str, text: &str) -> Result<String> {
         "stats" => json(&review.stats(&request(text)?)?),
         "compare" => json(&review.compare(&request(text)?)?),
         "alternatives" => json(&review.alternatives(&request(text)?)?),
+        "unrated" => json(&review.unrated(&request(text)?)?),
+        "findTurn" => reply::outcome(review.find_turn(&request(text)?)?),
         "changes" => json(&review.changes(wire::parse(text).map_err(Fault::Invalid)?)?),
         _ => unreachable!("JavaScript has no method {method}"),
     })

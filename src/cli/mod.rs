@@ -3,6 +3,7 @@
 mod args;
 mod compare;
 mod list;
+mod rate;
 mod rules;
 mod show;
 mod stats;
@@ -46,7 +47,7 @@ impl Exit {
 #[derive(Parser)]
 #[command(name = PROGRAM, version, max_term_width = 100)]
 #[command(
-    after_help = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but see the report, 4 no such rating or rule"
+    after_help = "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 done but see the report, 4 no such rating, turn or rule"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -68,7 +69,9 @@ enum Task {
 
 #[derive(Subcommand)]
 enum Command {
-    /// List ratings, newest first
+    /// Rate the turn that finished last in this folder, or another
+    Rate(rate::RateArgs),
+    /// List ratings or unrated turns, newest first
     List(list::ListArgs),
     /// Show one rating with its request, the actions, the answer and its history
     Show {
@@ -181,6 +184,7 @@ async fn dispatch(command: Command, home: &Home, ratings: &Ratings, terminal: &T
         upkeep.follow_moves().await?;
     }
     match command {
+        Command::Rate(args) => rate::rate(ratings, args, terminal).await,
         Command::List(args) => list::list(&ratings.review(), args, terminal),
         Command::Show { id, full } => show::show(&ratings.review(), &ShowRequest { id, full }, terminal),
         Command::Delete { id } => show::delete(&ratings.editor, id, terminal).await,

@@ -23,7 +23,7 @@ pub fn show(review: &Review, request: &ShowRequest, terminal: &Terminal) -> Resu
     if terminal.json {
         return terminal.print_json([detail]).map(|()| Exit::Done);
     }
-    let Detail { rating: WholeRating { record, revisions }, changed, exchange } = detail;
+    let Detail { rating: WholeRating { record, revisions }, changed, exchange, correction_diff } = detail;
     let Record { session, rater, item, correction, origin, .. } = record;
     let text = match exchange {
         Exchange::Available { text, .. } => Ok(text),
@@ -56,6 +56,7 @@ pub fn show(review: &Review, request: &ShowRequest, terminal: &Terminal) -> Resu
         Err(why) => teller.section("Conversation", &format!("Not available: {}.", why.detail)),
     }?;
     correction.iter().try_for_each(|correction| teller.section("Correction", correction))?;
+    correction_diff.iter().try_for_each(|words| teller.difference(words))?;
 
     let zone = TimeZone::system();
     let history = revisions.iter().zip(changed).map(|(revision @ Revision { at, actor, .. }, fields)| {

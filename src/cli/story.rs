@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::terminal::{Terminal, counted};
 use crate::Result;
 use crate::journal::Requester;
-use crate::review::{Diff, Excerpt, Figures, Story, TurnAction, TurnItem};
+use crate::review::{ChangedWords, Diff, Excerpt, Figures, Story, TurnAction, TurnItem, WordChange};
 
 /// Of a result, an argument or a remark on the way, unless the turn is shown in full.
 const LINES_SHOWN: usize = 4;
@@ -59,6 +59,18 @@ impl Teller<'_> {
             _ => "Answer",
         };
         self.section(title, answer)
+    }
+
+    /// Marked as `git diff --word-diff` does.
+    pub fn difference(&self, words: &[ChangedWords]) -> Result<()> {
+        self.heading("Difference")?;
+        let marked = words.iter().map(|ChangedWords { change, text }| match change {
+            WordChange::Same => (text.clone(), Style::new()),
+            WordChange::Removed => (format!("[-{text}-]"), Style::new().red()),
+            WordChange::Added => (format!("{{+{text}+}}"), Style::new().green()),
+        });
+        let indented = marked.map(|(text, style)| (text.replace('\n', "\n  "), style));
+        self.terminal.print_pieces([("  ".into(), Style::new())].into_iter().chain(indented))
     }
 
     fn action(&self, action: &TurnAction) -> Result<()> {

@@ -61,7 +61,12 @@ impl Terminal {
 
     /// The style shows only on a terminal that has colours.
     pub fn print_styled(&self, text: &str, style: &Style) -> Result<()> {
-        write_out(&format!("{}\n", style.apply_to(printable(text))))
+        self.print_pieces([(text.into(), style.clone())])
+    }
+
+    pub fn print_pieces(&self, pieces: impl IntoIterator<Item = (String, Style)>) -> Result<()> {
+        let styled = pieces.into_iter().map(|(text, style)| style.apply_to(printable(&text)).to_string());
+        write_out(&(styled.collect::<String>() + "\n"))
     }
 
     pub fn print_json<T: Serialize>(&self, values: impl IntoIterator<Item = T>) -> Result<()> {

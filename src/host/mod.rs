@@ -48,6 +48,8 @@ pub enum Flush {
 #[derive(Deserialize)]
 pub struct Stored {
     pub header: Session,
+    #[serde(default)]
+    pub subagent: bool,
     events: Vec<Box<RawValue>>,
 }
 

@@ -62,8 +62,7 @@ impl fmt::Display for Stamp {
 struct HeaderLine<'a> {
     r#type: &'a str,
     version: u32,
-    #[serde(rename = "delegationDepth")]
-    _delegation_depth: u64,
+    delegation_depth: u64,
     is_seeded: Option<bool>,
     parent_session: Option<Id>,
 }
@@ -72,13 +71,14 @@ struct HeaderLine<'a> {
 pub(super) struct Header {
     pub session: Session,
     parent: Option<Id>,
+    is_subagent: bool,
     format: Format,
     span: Span,
 }
 
 impl Header {
     fn read(file: &File, size: u64, format: Format) -> Result<Self, Unreadable> {
-        let (mut session, mut parent) = (None, None);
+        let (mut session, mut parent, mut is_subagent) = (None, None, false);
         let input = section(file, 0, size, HEADER_BUFFER);
         let header = Records::new(input, 0, format.compressed)?.next(|line| {
             let header: HeaderLine = serde_json::from_slice(line)?;
@@ -86,13 +86,14 @@ impl Header {
                 && header.version == format.version
                 && header.is_seeded.is_some() == (format.version >= 2);
             parent = header.parent_session;
+            is_subagent = header.delegation_depth > 0;
             match session.replace(serde_json::from_slice::<Session>(line)?) {
                 None if known => Ok(()),
                 _ => Err(Unreadable::Format),
             }
         })?;
         let (span, session) = header.zip(session).ok_or(Unreadable::Damaged("it has no header"))?;
-        Ok(Self { session, parent, format, span })
+        Ok(Self { session, parent, is_subagent, format, span })
     }
 }
 
@@ -100,6 +101,8 @@ pub struct LogFile {
     pub session: Session,
     /// The session that this one was forked from, or that delegated to it.
     pub parent: Option<Id>,
+    /// Whether another agent started the session.
+    pub is_subagent: bool,
     /// Taken when the file was opened. Nothing appended later is read.
     pub stamp: Stamp,
     pub(super) format: Format,
@@ -135,7 +138,7 @@ impl LogFile {
         let file = File::open(&path)?;
         let stamp = Stamp::of(&file.metadata()?);
 
-        let Header { session: found, parent, span: header, .. } = match seen {
+        let Header { session: found, parent, is_subagent, span: header, .. } = match seen {
             Some(seen) if seen.format == format && holds(&file, seen.span) => seen,
             _ => Header::read(&file, stamp.size, format)?,
         };
@@ -144,7 +147,7 @@ impl LogFile {
         {
             return Err(Unreadable::Damaged("its header belongs in another folder"));
         }
-        Ok(Self { session: found, parent, stamp, format, header, file })
+        Ok(Self { session: found, parent, is_subagent, stamp, format, header, file })
     }
 
     /// Whether the file ends where this record does.
@@ -181,6 +184,7 @@ impl LogFile {
         Header {
             session: self.session.clone(),
             parent: self.parent.clone(),
+            is_subagent: self.is_subagent,
             format: self.format,
             span: self.header,
         }

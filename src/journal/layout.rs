@@ -181,7 +181,7 @@ fn entries(dir: &Path) -> io::Result<Vec<fs::DirEntry>> {
 }
 
 /// Like the hosts, does not follow links.
-fn subfolders(dir: &Path) -> io::Result<Vec<PathBuf>> {
+pub(super) fn subfolders(dir: &Path) -> io::Result<Vec<PathBuf>> {
     let mut folders = Vec::new();
     for entry in entries(dir)? {
         if entry.file_type()?.is_dir() {
@@ -191,7 +191,7 @@ fn subfolders(dir: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(folders)
 }
 
-fn logs_in(session_dir: &Path) -> Result<Vec<LogPath>, Unreadable> {
+pub(super) fn logs_in(session_dir: &Path) -> Result<Vec<LogPath>, Unreadable> {
     let (mut logs, mut strange) = (Vec::<LogPath>::new(), None);
     for entry in entries(session_dir)? {
         let name = entry.file_name().to_string_lossy().into_owned();
@@ -239,7 +239,7 @@ fn session_name(session: &Id) -> String {
     name
 }
 
-fn session_of(dir: &Path) -> Option<Id> {
+pub(super) fn session_of(dir: &Path) -> Option<Id> {
     let mut parts = dir.file_name()?.to_str()?.split('~');
     let mut units: Vec<u16> = parts.next()?.encode_utf16().collect();
     for part in parts {

@@ -7,9 +7,9 @@ use itertools::Itertools;
 use serde::de::IgnoredAny;
 use tokio_util::sync::CancellationToken;
 
-use super::entry::{TOOL_RESULT, kind_of};
-use super::gatherer::{Gathered, Gatherer, is_of_turn};
+use super::gatherer::{Gathered, Gatherer};
 use super::hint::{self, Hint};
+use super::split;
 use super::turn::Turn;
 use super::{LogFile, Unreadable};
 use crate::model::Id;
@@ -83,8 +83,7 @@ impl<T> Lookup<'_, T> {
             let (mut records, mut passed) = (log.records_in(run)?, false);
             while !passed && !self.cancel.is_cancelled() {
                 let record = records.next(|line| {
-                    let kind = kind_of(line)?;
-                    passed = passed || (is_of_turn(&kind) && kind != TOOL_RESULT && sift(line));
+                    passed = passed || split::passes(line, sift);
                     Ok(())
                 })?;
                 if record.is_none() {
@@ -128,7 +127,7 @@ impl<T> Lookup<'_, T> {
                 let hint = log.hint(start..end);
                 turns.extend(together.map(|gathered| gathered.found(hint)));
             }
-            (turn_start, gatherer.record_start) = (gatherer.turn_start(), end);
+            (turn_start, gatherer.record_start) = (gatherer.turn_start, end);
             if end == range.end || gatherer.wanted.is_empty() || self.cancel.is_cancelled() {
                 return Ok(());
             }

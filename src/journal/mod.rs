@@ -19,8 +19,10 @@ mod lookup;
 mod message;
 mod prompt;
 mod reader;
+mod recent;
 mod records;
 mod source;
+mod split;
 mod turn;
 
 pub use action::{Action, ActionKind};
@@ -36,8 +38,10 @@ pub use lookup::{Findings, Found, Lookup, Sift};
 pub use message::{Block, Call, Hunk, Message, Role, Usage};
 pub use prompt::{Digest, Prompt};
 pub use reader::{Log, Reader};
+pub use recent::RecentLog;
 pub use records::MAX_LINE_BYTES;
 pub use source::{Requester, Source, Voice};
+pub use split::{RawTurn, Splitter};
 pub use turn::{Request, Step, Turn};
 
 /// Why a log cannot be read directly.

@@ -104,6 +104,11 @@ impl<'a> Turn<'a> {
         Some(turn)
     }
 
+    /// The turn of the last answer.
+    pub fn last(entries: &'a [Entry]) -> Option<Self> {
+        Self::at(entries, entries.iter().rposition(|entry| entry.answer_id().is_some())?)
+    }
+
     /// Finds what began a turn that no known kind of request did.
     fn explain_start(&mut self, within: &'a [Entry]) {
         let Some(first) = self.steps.first_mut().filter(|first| first.requests.is_empty()) else { return };

@@ -122,6 +122,7 @@ pub enum Refusal {
     /// The same, where no id was given.
     #[serde(rename = "rating-not-found")]
     NotRated,
+    TurnNotFound,
 }
 
 pub type Outcome<T> = Result<T, Refusal>;

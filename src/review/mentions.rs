@@ -7,6 +7,7 @@ use ts_rs::TS;
 
 use super::story::Excerpt;
 use crate::journal::Turn;
+use crate::model::Filter;
 use crate::{Fault, Result};
 
 const CHARS_BEFORE: usize = 24;
@@ -44,7 +45,11 @@ pub struct Mentions {
 }
 
 impl Mentions {
-    pub fn new(text: &str) -> Result<Self> {
+    pub fn of(filter: &Filter) -> Result<Option<Self>> {
+        filter.mentions.as_deref().filter(|text| !text.is_empty()).map(Self::new).transpose()
+    }
+
+    fn new(text: &str) -> Result<Self> {
         // JSON may escape these, and they frame the stand-in for an attachment. Any other character is in
         // the log as it is, or else as a `\u` escape.
         let is_unsure =

@@ -4,16 +4,21 @@
 mod alternatives;
 mod attempt;
 mod compare;
+mod correction;
 mod exchange;
+mod find;
+mod history;
 mod mentions;
 mod page;
 mod prompts;
+mod rated;
 pub mod rules;
 mod sieve;
 mod stats;
 mod story;
 mod summary;
 mod turns;
+mod unrated;
 mod votes;
 
 use std::num::NonZeroUsize;
@@ -26,9 +31,11 @@ use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 pub use self::attempt::{Attempt, AttemptRequest};
+pub use self::correction::{ChangedWords, WordChange};
 pub use self::mentions::{Match, MatchPlace};
 use self::turns::Turns;
 pub use self::{alternatives::*, compare::*, exchange::*, page::*, stats::*, story::*, summary::*};
+pub use self::{find::FindTurnRequest, history::LoggedTurn, unrated::*};
 use crate::host::{Logs, Unavailable};
 use crate::journal::Turn;
 use crate::model::{Field, Id, Outcome, Record, Refusal, Text, WholeRating};
@@ -65,6 +72,10 @@ pub struct Detail {
     /// For each revision, what it changed.
     pub changed: Vec<Vec<Field>>,
     pub exchange: Exchange,
+    /// From the answer to its correction, if there are both.
+    #[serde(rename = "correctionDiff", skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub correction_diff: Option<Vec<ChangedWords>>,
 }
 
 /// Asks for all that is stored of an answer's rating.
@@ -125,8 +136,11 @@ impl<'a> Review<'a> {
             .read(|db| ratings::by_id(db, id)?.map(|record| ratings::whole(db, record)).transpose())?;
         let Some(rating) = found else { return Ok(Err(Refusal::RatingNotFound { id })) };
         let tell = |record: &Record, turn: &Turn| TurnText::with_story(&record.session, turn, full);
-        let exchange = self.turns.read(slice::from_ref(&rating.record), tell)?.remove(0).into();
-        Ok(Ok(Detail { changed: rating.changed(), rating, exchange }))
+        let text = self.turns.read(slice::from_ref(&rating.record), tell)?.remove(0);
+        let corrected = text.as_ref().ok().zip(rating.record.correction.as_ref());
+        let correction_diff =
+            corrected.map(|(text, correction)| correction::difference(&text.answer, correction));
+        Ok(Ok(Detail { changed: rating.changed(), rating, exchange: text.into(), correction_diff }))
     }
 
     pub fn record(&self, request: &RecordRequest) -> Result<Outcome<WholeRating>> {

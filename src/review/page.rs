@@ -62,10 +62,7 @@ impl Page {
 
 impl Review<'_> {
     pub fn page(&self, request: &PageRequest) -> Result<Page> {
-        let limit = request.limit.unwrap_or(DEFAULT_PAGE);
-        if !(1..=MAX_PAGE).contains(&limit) {
-            return Err(Fault::Invalid(format!("limit: {limit} is not between 1 and {MAX_PAGE}")));
-        }
+        let limit = page_limit(request.limit)?;
         let mut after = request.cursor.as_deref().map(parse_cursor).transpose()?;
         let (selection, sieve) = (request.filter.selection()?, Sieve::of(&request.filter, &self.turns)?);
         let mut page = Page { ratings: Vec::new(), next: None, unsearched: None };
@@ -107,4 +104,12 @@ fn parse_cursor(text: &str) -> Result<Cursor> {
     let parse = |(created_at, id): (&str, &str)| Some((created_at.parse().ok()?, id.parse().ok()?));
     let cursor = text.rsplit_once('-').and_then(parse);
     cursor.ok_or_else(|| Fault::Invalid(format!("cursor: {text:?} did not come from a page")))
+}
+
+pub(super) fn page_limit(limit: Option<u32>) -> Result<u32> {
+    let limit = limit.unwrap_or(DEFAULT_PAGE);
+    if !(1..=MAX_PAGE).contains(&limit) {
+        return Err(Fault::Invalid(format!("limit: {limit} is not between 1 and {MAX_PAGE}")));
+    }
+    Ok(limit)
 }

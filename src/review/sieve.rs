@@ -27,8 +27,7 @@ pub(super) struct Sieve<'a> {
 impl<'a> Sieve<'a> {
     /// `None` if the filter asks nothing about turns.
     pub fn of(filter: &'a Filter, turns: &'a Turns<'a>) -> Result<Option<Self>> {
-        let mentions =
-            filter.mentions.as_deref().filter(|text| !text.is_empty()).map(Mentions::new).transpose()?;
+        let mentions = Mentions::of(filter)?;
         let tool = filter.tool.as_deref();
         Ok((tool.is_some() || mentions.is_some()).then_some(Self { turns, tool, mentions }))
     }

@@ -19,6 +19,7 @@ use super::votes::{Vote, Votes};
 use crate::Result;
 use crate::journal::Facts;
 use crate::model::{Filter, Id, Millis, Tag, days};
+use crate::store::queries;
 use crate::store::turns::Column;
 
 /// The normal quantile of a two-sided 95% interval.
@@ -34,6 +35,7 @@ pub enum Grouping {
     Workspace,
     Tool,
     Tag,
+    Rater,
     Day,
     Week,
 }
@@ -65,6 +67,15 @@ pub struct Group {
     pub high: f64,
     /// Absent if none of its turns could be read.
     pub median: Option<Medians>,
+    /// By rater, for one who has rated answers that the owner has.
+    pub agreement: Option<Agreement>,
+}
+
+/// Of the answers that a rater and the owner have both rated, on how many they agree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, TS)]
+pub struct Agreement {
+    pub agreed: u64,
+    pub compared: u64,
 }
 
 /// What a turn of the group typically cost. Each figure is over the turns that have it.
@@ -81,7 +92,8 @@ pub struct Medians {
     pub seconds: Option<f64>,
 }
 
-/// Counts of answers. One that is rated in a session and in its forks counts once.
+/// Counts of answers by their verdict, or by rater of each one's ratings.
+/// An answer that is rated in a session and in its forks counts once.
 #[derive(Debug, Serialize, TS)]
 pub struct Stats {
     /// Days and weeks come in order of time, without the empty ones; other groups, largest first.
@@ -95,6 +107,8 @@ pub struct Stats {
     pub copies: u64,
     /// Answers whose copies are rated both ways. They count for neither side.
     pub conflicting: u64,
+    /// Answers with no verdict: the owner has not rated them, and the others are evenly split.
+    pub ties: u64,
     /// Answers whose turn could not be read. They count, but in no median and under no tool.
     pub unread: u64,
     /// Ratings left out because `mentions` or `tool` could not search their log.
@@ -114,19 +128,35 @@ struct Tally<'a> {
     /// Negative and positive.
     counts: [u64; 2],
     turns: Vec<&'a Facts>,
+    agreement: Option<Agreement>,
 }
 
 impl<'a> Tally<'a> {
     fn add<Key>(&mut self, vote: &'a Vote<Key>) {
         self.counts[usize::from(vote.positive)] += 1;
         self.turns.extend(vote.facts.as_deref());
+        if let Some(agrees) = vote.agrees {
+            let agreement = self.agreement.get_or_insert_default();
+            agreement.agreed += u64::from(agrees);
+            agreement.compared += 1;
+        }
     }
 
     fn group(&self, key: Option<Id>) -> Group {
         let [negative, positive] = self.counts;
         let total = negative + positive;
         let (share, (low, high)) = (positive as f64 / total as f64, wilson(positive, total));
-        Group { key, total, positive, negative, share, low, high, median: self.medians() }
+        Group {
+            key,
+            total,
+            positive,
+            negative,
+            share,
+            low,
+            high,
+            median: self.medians(),
+            agreement: self.agreement,
+        }
     }
 
     fn medians(&self) -> Option<Medians> {
@@ -156,6 +186,7 @@ impl Review<'_> {
             Grouping::Workspace => Column::Workspace,
             Grouping::Tool => Column::Tools,
             Grouping::Tag => Column::Note,
+            Grouping::Rater => Column::Rater,
             Grouping::Day | Grouping::Week => Column::CreatedAt,
         };
         let mut keys = Keys {
@@ -189,7 +220,8 @@ impl Review<'_> {
             groups.sort_by_key(|group| (Reverse(group.total), group.key.clone()));
         }
         let ([negative, positive], unread) = (all.counts, (votes.len() - all.turns.len()) as u64);
-        Ok(Stats { groups, positive, negative, copies, conflicting, unread, unsearched })
+        let ties = self.store.read(|db| queries::ties(db, &selection))?;
+        Ok(Stats { groups, ties, positive, negative, copies, conflicting, unread, unsearched })
     }
 }
 

@@ -14,7 +14,7 @@ use crate::journal::{Action, ActionKind, Hunk, Requester, Turn};
 const EXCERPT_CHARS: usize = 4000;
 const DIFF_LINES: usize = 400;
 /// After this a diff is still right, but no longer the shortest.
-const DIFF_TIME: Duration = Duration::from_millis(200);
+pub(super) const DIFF_TIME: Duration = Duration::from_millis(200);
 
 /// All that led to an answer.
 #[skip_serializing_none]

@@ -1,7 +1,6 @@
 //! Reads rated turns from their logs, on every core, and keeps what may be kept of them.
 
 use std::cell::{Cell, OnceCell};
-use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::panic::resume_unwind;
 use std::sync::Arc;
@@ -39,6 +38,9 @@ pub struct Turns<'a> {
     keeps: Cell<bool>,
     listing: OnceCell<Option<(Folder, Arc<Listing>)>>,
 }
+
+/// A turn's facts, and what was made of it for each of its ratings, the last first.
+type Made<T> = (Facts, Vec<T>);
 
 /// One rating, as it goes through a read.
 struct Job<'a, T> {
@@ -206,11 +208,13 @@ impl<T> Task<'_, T> {
         &self,
         jobs: &mut [&mut Job<T>],
         log_stamp: Option<u64>,
-        find: impl FnOnce(&Lookup<(Facts, T)>) -> Findings<(Facts, T)>,
+        find: impl FnOnce(&Lookup<Made<T>>) -> Findings<Made<T>>,
     ) -> bool {
-        let records: HashMap<_, _> =
-            jobs.iter().map(|job| (&job.record.item.message_id, job.record)).collect();
-        let extract = |id: &Id, turn: &Turn| (turn.facts(), (self.extract)(records[id], turn));
+        let records =
+            jobs.iter().map(|job| job.record).rev().into_group_map_by(|record| &record.item.message_id);
+        let extract = |id: &Id, turn: &Turn| {
+            (turn.facts(), records[id].iter().map(|record| (self.extract)(record, turn)).collect())
+        };
         let Findings { mut turns, damage } =
             find(&Lookup { extract: &extract, sift: self.sift, cancel: self.cancel });
         // A read that was cut short proves no answer absent.
@@ -222,10 +226,10 @@ impl<T> Task<'_, T> {
             if !matches!(damage, Some(Unreadable::Io(_))) {
                 after.log_stamp = log_stamp.or(after.log_stamp);
             }
-            *reading = Some(match (turns.remove(&record.item.message_id), &damage) {
-                (Some(Found::Read((facts, value), hint)), _) => {
-                    (after.facts, after.hint) = (Some(facts), hint);
-                    Ok(Some(value))
+            *reading = Some(match (turns.get_mut(&record.item.message_id), &damage) {
+                (Some(Found::Read((facts, values), hint)), _) => {
+                    (after.facts, after.hint) = (Some(facts.clone()), *hint);
+                    Ok(values.pop())
                 }
                 (Some(Found::Sifted), _) => Ok(None),
                 (Some(Found::Malformed(cause)), _) => Err(Unavailable::unreadable(&record.session, cause)),
@@ -240,7 +244,7 @@ impl<T> Task<'_, T> {
     }
 }
 
-fn wait<T>(future: impl Future<Output = T>) -> T {
+pub(super) fn wait<T>(future: impl Future<Output = T>) -> T {
     tokio::task::block_in_place(|| Handle::current().block_on(future))
 }
 

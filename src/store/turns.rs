@@ -93,18 +93,39 @@ pub enum Column {
     Tools,
     #[strum(serialize = "text")]
     Note,
+    Rater,
+}
+
+/// Who said what of which message.
+pub struct Target<'a> {
+    pub id: i64,
+    pub positive: bool,
+    pub message_id: &'a [u8],
+    pub rater: &'a [u8],
+}
+
+const TARGET_COLUMNS: &str = "r.id, rating = 'positive', message_id, rater";
+
+/// By position, since stats read every row and to look a name up costs more than the row.
+fn target<'a>(row: &'a Row) -> Result<Target<'a>> {
+    let (message_id, rater) = (row.get_ref(2)?.as_bytes()?, row.get_ref(3)?.as_bytes()?);
+    Ok(Target { id: row.get(0)?, positive: row.get(1)?, message_id, rater })
 }
 
 /// As much of a rating as counting needs.
 pub struct Counted<'a> {
-    pub id: i64,
-    pub positive: bool,
+    pub target: Target<'a>,
     pub session_id: &'a [u8],
-    pub message_id: &'a [u8],
     pub key: ValueRef<'a>,
+    /// Only when counting by rater: whether another rater says what the owner does, if the owner has rated.
+    pub agrees: Option<bool>,
     /// With its tools only when counting by them.
     pub facts: Option<Facts>,
 }
+
+const AGREES: &str = "(SELECT o.rating = r.rating FROM ratings o WHERE r.rater <> ''
+    AND (o.session_id, o.session_created_at, o.workspace, o.message_id, o.rater)
+      = (r.session_id, r.session_created_at, r.workspace, r.message_id, ''))";
 
 /// Visits each selected rating, in any order.
 pub fn each_counted(
@@ -113,33 +134,22 @@ pub fn each_counted(
     by: Column,
     mut visit: impl FnMut(Counted),
 ) -> Result<()> {
+    let only_by = |column, sql| if by == column { sql } else { "NULL" };
     let columns = format!(
-        "r.id, rating = 'positive', session_id, message_id, {}, answer_digest, steps, input_tokens,
-         output_tokens, began, duration, settled, {} AS tools",
+        "{TARGET_COLUMNS}, session_id, {}, {}, answer_digest, steps, input_tokens, output_tokens, began,
+         duration, settled, {} AS tools",
         <&str>::from(by),
-        if by == Column::Tools { "tools" } else { "NULL" },
+        only_by(Column::Rater, AGREES),
+        only_by(Column::Tools, "tools"),
     );
     Query::of(selection).run(db, &columns, "", |row| {
-        let (session_id, message_id) = (row.get_ref(2)?.as_bytes()?, row.get_ref(3)?.as_bytes()?);
-        let facts = if row.get_ref(5)? == ValueRef::Null { None } else { facts(row)? };
-        visit(Counted {
-            id: row.get(0)?,
-            positive: row.get(1)?,
-            session_id,
-            message_id,
-            key: row.get_ref(4)?,
-            facts,
-        });
+        let (session_id, key, agrees) = (row.get_ref(4)?.as_bytes()?, row.get_ref(5)?, row.get(6)?);
+        let facts = if row.get_ref(7)? == ValueRef::Null { None } else { facts(row)? };
+        visit(Counted { target: target(row)?, session_id, key, agrees, facts });
         Ok(())
     })
 }
 
-/// Visits every rating with its id, its message's id, and whether it is positive.
-pub fn each_target(db: &Connection, mut visit: impl FnMut(i64, &[u8], bool)) -> Result<()> {
-    db.prepare_cached("SELECT id, message_id, rating = 'positive' FROM ratings")?
-        .query_map([], |row| {
-            visit(row.get(0)?, row.get_ref(1)?.as_bytes()?, row.get(2)?);
-            Ok(())
-        })?
-        .collect()
+pub fn each_target(db: &Connection, selection: &Selection, mut visit: impl FnMut(Target)) -> Result<()> {
+    Query::of(selection).run(db, TARGET_COLUMNS, "", |row| target(row).map(&mut visit))
 }

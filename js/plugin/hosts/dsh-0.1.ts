@@ -27,6 +27,7 @@ export function storageOf01(persistence: unknown): Storage | undefined {
   }
 
   return {
+    sessionIds: async () => (await persistence.list()).map(({ id }) => id),
     stat: (id) => persistence.inspect(id).then(({ meta }) => ({ header: meta }), unlessAbsent(id)),
     // `inspect` may answer from memory, so it proves nothing stored.
     load: (id) =>
