@@ -154,12 +154,15 @@ test('did it work? goes by the time of the turn, within the rule’s workspace',
     const answer = log.turn(`Turn ${first} of ${log.id}`, [], 'Answer')
     for (const [index, event] of log.events.slice(first).entries()) event.time = addedAt + offset + index
     await home.rate(log, answer, rating, note && { note })
+    return { sessionId: log.id, messageId: answer }
   }
   await turn(here, -5000, 'negative', '#verbose #untested')
   await turn(here, -1, 'negative', '#verbose #rare')
   await turn(here, 1000, 'positive', 'no longer #verbose')
   await turn(here, 2000, 'negative', '#untested')
-  await turn(here, 3000, 'positive')
+  const liked = await turn(here, 3000, 'positive')
+  // The owner's verdict overrules another rater's complaint.
+  unwrap(await home.ratings.rate({ ...liked, rater: 'ci', rating: 'negative', note: '#verbose' }))
   await turn(elsewhere, 1000, 'negative', '#verbose')
   await home.seed([{ sessionId: 'without-a-log', workspace }])
   for (const file of ['local', 'home']) unwrap(await add({ file, tag: 'verbose', addedAt }))
