@@ -71,6 +71,13 @@ describe.runIf(process.platform === 'linux')('on a terminal', () => {
     expect(await onTerminal(home, 'stats', 100)).toMatch(/24% to {2}76% {2}█{5}▓{5}░{5}·{5}$/)
   })
 
+  test('stats gives up its bar for the medians where both do not fit', async () => {
+    const [home, log] = [ratedHome(), new SessionLog({ id: 's' }).ask('Why?')]
+    await home.rate(log, log.answer('So.', { model: 'deepseek-v4-flash' }), 'positive')
+
+    expect(await onTerminal(home, 'stats', 80)).toMatch(/SECONDS\n.{60,77}0\.0$/)
+  })
+
   test.each(['list', 'stats --by category'])('`%s` fits in 80 columns', async (command) => {
     const home = ratedHome()
     await home.seed([

@@ -1,3 +1,4 @@
+import { execa } from 'execa'
 import { describe, expect, test } from 'vitest'
 import { AgentLog } from '../support/agent-log.mjs'
 import { cli } from '../support/cli.mjs'
@@ -262,14 +263,23 @@ Answer
     )
   })
 
-  test.each(['bash', 'zsh', 'fish', 'powershell'])(
-    'writes completions for %s, with no home',
-    async (shell) => {
-      const result = await cli(ratedHome(), ['completions', shell], { env: { DSH_HOME: 'absent' } })
+  test.runIf(process.platform !== 'win32')('lets bash complete a command’s flags', async () => {
+    const { stdout: script } = await cli(ratedHome(), ['completions', 'bash'])
+    const ask =
+      'COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _dsh__local__feedback "$1" "${@: -1}"; echo "${COMPREPLY[*]}"'
+    const complete = async (...words) =>
+      (await execa('bash', ['-s', '--', 'dsh-local-feedback', ...words], { input: `${script}\n${ask}` }))
+        .stdout
 
-      expect(result).toMatchObject({ exitCode: 0, stderr: '', stdout: expect.stringContaining('mentions') })
-    },
-  )
+    expect(await complete('list', '--men')).toBe('--mentions')
+    expect(await complete('rate', 'up', '--corr')).toBe('--correction --correction-file')
+  })
+
+  test.each(['zsh', 'fish', 'powershell'])('writes completions for %s, with no home', async (shell) => {
+    const result = await cli(ratedHome(), ['completions', shell], { env: { DSH_HOME: 'absent' } })
+
+    expect(result).toMatchObject({ exitCode: 0, stderr: '', stdout: expect.stringContaining('mentions') })
+  })
 })
 
 test('csv has the turn after the rating’s own columns, as text, and keeps a row whose log is gone', async () => {
@@ -279,7 +289,9 @@ test('csv has the turn after the rating’s own columns, as text, and keeps a ro
   const rows = async () => (await collectExport(home.ratings.export({ format: 'csv' }))).text.split('\r\n')
 
   const [heading, busy, formula] = await rows()
-  expect(heading).toMatch(/,version,request,answer,actions,steps,inputTokens,outputTokens,seconds,rater,correction$/)
+  expect(heading).toMatch(
+    /,version,request,answer,actions,steps,inputTokens,outputTokens,seconds,rater,correction$/,
+  )
   expect(busy).toContain(
     '"Fix it.\n\nUse digits.","Done.","read 2, edited src/a.rs, ran 1 (1 failed)","4","3000","21","2.5"',
   )

@@ -155,7 +155,9 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> i32 {
 fn completions(shell: Shell, terminal: &Terminal) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), PROGRAM, &mut script);
-    terminal.write_data(&String::from_utf8_lossy(&script)).map(|()| Exit::Done)
+    // For bash, clap_complete 4.6 spells a name with hyphens in two ways, and then completes no subcommand.
+    let (wrong, right) = (PROGRAM.replace('-', "__subcmd__"), PROGRAM.replace('-', "__"));
+    terminal.write_data(&String::from_utf8_lossy(&script).replace(&wrong, &right)).map(|()| Exit::Done)
 }
 
 fn open_and_run(command: Command, home: HomeFlags, terminal: &Terminal) -> Result<Exit> {

@@ -7,6 +7,7 @@ use super::{Exit, Terminal};
 use crate::Result;
 use crate::review::{Agreement, Group, Grouping, Medians, Review, StatsRequest};
 
+const MIN_BAR_CELLS: usize = 6;
 const MAX_BAR_CELLS: usize = 20;
 
 pub fn stats(review: &Review, request: &StatsRequest, terminal: &Terminal) -> Result<Exit> {
@@ -67,7 +68,7 @@ fn print_groups(by: Grouping, groups: &[Group], terminal: &Terminal) -> Result<(
         row
     };
     let mut rows: Vec<_> = [heading].into_iter().chain(groups.iter().map(row)).collect();
-    if let Some(room) = terminal.room_for_last_column(&rows) {
+    if let Some(room) = terminal.room_for_last_column(&rows).filter(|room| *room >= MIN_BAR_CELLS) {
         for (last, group) in rows[1..].iter_mut().filter_map(|row| row.last_mut()).zip(groups) {
             *last = bar(group, room.min(MAX_BAR_CELLS));
         }

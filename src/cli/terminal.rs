@@ -87,7 +87,8 @@ impl Terminal {
     pub fn print_table_with(&self, rows: &[Vec<String>], asides: &[Vec<String>]) -> Result<()> {
         let rows: Vec<Vec<String>> =
             rows.iter().map(|row| row.iter().map(|cell| one_line(cell)).collect()).collect();
-        let (widths, room) = (leading_widths(&rows), self.room_for_last_column(&rows));
+        let (widths, room) =
+            (leading_widths(&rows), self.room_for_last_column(&rows).map(|room| room.max(MIN_LAST_COLUMN)));
 
         let mut table = String::new();
         for (place, (last, cells)) in rows.iter().filter_map(|row| row.split_last()).enumerate() {
@@ -114,7 +115,7 @@ impl Terminal {
     /// `None` when the output is not a terminal.
     pub fn room_for_last_column(&self, rows: &[Vec<String>]) -> Option<usize> {
         let used = || leading_widths(rows).iter().map(|width| width + 2).sum();
-        self.width.map(|width| width.saturating_sub(used()).max(MIN_LAST_COLUMN))
+        self.width.map(|width| width.saturating_sub(used()))
     }
 
     /// For the person at the terminal, and never part of the result.
