@@ -41,6 +41,14 @@ describe('compare', () => {
     expect(await scores(home, { workspace: '/elsewhere' })).toEqual([])
   })
 
+  test('takes one verdict for each answer', async () => {
+    const home = await answered('+a -b')
+    await home.ratings.rate({ sessionId: '0-1', messageId: '0-1-4', rater: 'ci', rating: 'positive' })
+    await home.ratings.rate({ sessionId: '0-0', messageId: '0-0-4', rater: 'ci', rating: 'negative' })
+
+    expect([await scores(home), await scores(home, { rater: 'ci' })]).toEqual([['a 1:0:0 b'], ['b 1:0:0 a']])
+  })
+
   test('says when there are too few to tell', async () => {
     const [few, enough] = [
       await answered(...Array(5).fill('+a -b')),

@@ -124,7 +124,7 @@ impl<'a> RatedLog<'a> {
             "the answer holds only reasoning, which was not asked for"
         } else if step.message.calls().any(|call| Arguments::parse(&call.arguments).is_none()) {
             "the arguments of a call are not JSON"
-        } else if step.message.attachment().is_some() {
+        } else if step.message.attachments().next().is_some() {
             "the answer holds content that is not text"
         } else {
             self.flaw_of_prompt(context)?
@@ -143,7 +143,7 @@ impl<'a> RatedLog<'a> {
             return Some("the answer does not follow a user's message or a tool's result");
         }
         let mut own_turn = context.messages.iter().rev().take_while(|seen| seen.turn == context.step.turn);
-        Some(match own_turn.find_map(|seen| seen.message.attachment())? {
+        Some(match own_turn.find_map(|seen| seen.message.attachments().next())? {
             Block::Image { .. } => "its turn holds an image",
             Block::File { .. } => "its turn holds an attached file",
             _ => "its turn holds content that is not text",

@@ -41,8 +41,12 @@ pub(super) fn said(message: &Message) -> Digest {
         let arguments = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
         (&call.name, serde_json::from_str::<serde_json::Value>(arguments).map_err(|_| arguments).map(sorted))
     });
-    // Nothing tells that two attachments are the same, unless one message is a fork's copy of the other.
-    let attached = message.attachment().map(|_| &message.id);
+    // An image's id is a digest of it. Any other attachment is the same only in a fork's copy of the message.
+    let attached = message.attachments().map(|block| match block {
+        Block::Image { id: Some(id), .. } => Id::from(&**id),
+        _ => message.id.clone(),
+    });
+    let attached: Vec<_> = attached.collect();
     let speaker = (message.role == Role::Assistant, message.role == Role::Tool);
     xxh3_128(wire::json(&(speaker, message.text(), calls.collect::<Vec<_>>(), attached)).as_bytes())
 }
@@ -53,8 +57,10 @@ fn sorted(mut value: serde_json::Value) -> serde_json::Value {
 }
 
 impl Message {
-    /// The first block that no text can stand for, such as an image.
-    pub fn attachment(&self) -> Option<&Block> {
-        self.blocks.iter().find(|it| matches!(it, Block::Image { .. } | Block::File { .. } | Block::Other(_)))
+    /// The blocks that no text can stand for, such as images.
+    pub fn attachments(&self) -> impl Iterator<Item = &Block> {
+        self.blocks
+            .iter()
+            .filter(|it| matches!(it, Block::Image { .. } | Block::File { .. } | Block::Other(_)))
     }
 }

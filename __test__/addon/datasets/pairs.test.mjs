@@ -72,6 +72,10 @@ test('nor is one that `turns` makes the same as another', async () => {
 
 const told = (kind, text, answer) => (log) => log.inject(text, { kind }).answer(answer)
 const steered = (answer) => (log) => (run(log, 'ls'), told('user', 'Not that.', answer)(log))
+const shown = (attachmentId, answer) => (log) => {
+  log.inject([{ type: 'image', attachment: { attachmentId } }], { kind: 'user' }).answer('Seen.')
+  return log.ask('What is it?').answer(answer)
+}
 const spelt = (args, answer) => (log) => {
   log.answer('', { calls: [{ id: log.id, name: 'bash', arguments: args }], reasoning: log.id })
   return log.toolResult(log.id, 'ok').answer(answer)
@@ -80,6 +84,7 @@ const spelt = (args, answer) => (log) => {
 test.each([
   ['were told another time', told('time-context', '09:15', 'a'), told('time-context', '09:00', 'b')],
   ['came from another model', told('model-selection', 'Now pro.', 'a'), steps('b')],
+  ['were shown the same image earlier', shown('1', 'a'), shown('1', 'b')],
   ['were steered alike', steered('a'), steered('b')],
   ['reasoned and spelt a call differently', spelt('{"x":1,"y":2}', 'a'), spelt('{"y": 2, "x": 1}', 'b')],
 ])('replies pair that %s', async (_, chosen, rejected) => {
@@ -88,16 +93,12 @@ test.each([
 
 const seeing = (result, answer) => (log) => (run(log, 'ls', result), log.answer(answer))
 const remembering = (it) => (log) => (log.answer(it), log.ask('What was it?').answer(`It was ${it}`))
-const shown = (answer) => (log) => {
-  log.inject([{ type: 'image', attachment: { id: answer } }], { kind: 'user' }).answer('Seen.')
-  return log.ask('What is it?').answer(answer)
-}
 
 test.each([
   ['a tool gave them different results', seeing('1', 'a'), seeing('2', 'b')],
   ['their instructions differ', told('agent-instructions', '1', 'a'), told('agent-instructions', '2', 'b')],
   ['an earlier turn differs, even one that `turns` cuts', remembering('a'), remembering('b')],
-  ['they were shown different images', shown('a'), shown('b')],
+  ['they were shown different images', shown('1', 'a'), shown('2', 'b')],
   ['one only continues the other', steps('ls', 'a'), (log) => run(log, 'ls')],
 ])('replies do not pair when %s', async (_, chosen, rejected) => {
   expect(await pairs(await tried(good(chosen), bad(rejected)), { turns: 1 })).toEqual([
