@@ -5,6 +5,7 @@ import { GENERATIONS, WEB_GENERATIONS } from '../rig/index.mjs'
 import { figure, missed, progress } from './report.mjs'
 import { timed } from './sampling.mjs'
 import { against } from './sections/against.mjs'
+import { breadth } from './sections/breadth.mjs'
 import { cold } from './sections/cold.mjs'
 import { crowd } from './sections/crowd.mjs'
 import { datasets } from './sections/datasets.mjs'
@@ -22,7 +23,7 @@ import { start } from './sections/start.mjs'
 import { turns } from './sections/turns.mjs'
 
 const ON_EACH_HOST = { live, small, cold, crowd, start, memory, scaling, datasets, mentions, turns }
-const ON_NEWEST_HOST = { generations, sidecar, queries, page, redaction }
+const ON_NEWEST_HOST = { generations, breadth, sidecar, queries, page, redaction }
 const SECTIONS = { ...ON_EACH_HOST, ...ON_NEWEST_HOST }
 
 /** The comma-separated choices of an option, or all of them. */

@@ -1,6 +1,6 @@
 /** This build against another, such as the last release: a put, 64 callers and a cold list. */
 import { join } from 'node:path'
-import { GrowingSession } from '../fixtures/growing-session.mjs'
+import { GrowingSession, PAUSE_MS } from '../fixtures/growing-session.mjs'
 import { cloneLog, openSessions, seededLog } from '../fixtures/logs.mjs'
 import { inProcess, withHosts } from '../hosts.mjs'
 import { multiple, printTable } from '../report.mjs'
@@ -42,6 +42,11 @@ export async function against({ generation, size, otherBuild }) {
       const samples = await interleave(size(100, 15), samplers, (sample) => sample())
       return multiple(work, samples.ours, samples.other, GOAL)
     })
+    const sessions = await forEachOf({ ours, other }, (host) => new GrowingSession(host, log))
+    const paused = await interleave(size(5, 2), sessions, (one) =>
+      one.onNewAnswer(inProcess, 'create', PAUSE_MS),
+    )
+    rows.paused = multiple('a put after a pause', paused.ours, paused.other)
     printTable(`Against the build in ${otherBuild}, dsh ${generation} (ms)`, Object.values(rows))
   })
 }
