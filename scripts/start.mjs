@@ -22,8 +22,12 @@ dsh ${values.host} is running with dsh-local-feedback. Rate an answer in a sampl
 
   ${host.url}
 
-Its scratch home is ${host.home.path}
-Ctrl-C stops the host and removes that home.`)
+To try the command line on these samples, in another terminal:
+
+  cd '${host.home.workspace}'
+  alias dsh-local-feedback="DSH_HOME='${host.home.path}' '${host.home.profile}/node_modules/.bin/dsh-local-feedback'"
+
+Ctrl-C stops the host and removes its scratch home.`)
   await interrupted
 } finally {
   await host.dispose()
