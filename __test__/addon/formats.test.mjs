@@ -1,4 +1,4 @@
-// Each fixture holds the same ratings as a release left them, and users have files like it. Never write one again.
+// Each fixture holds ratings as a release left them, and users have files like it. Never write one again.
 import { copyFileSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
@@ -91,6 +91,20 @@ const ROWS = [
   ),
 ]
 
+const team = { sessionId: 'team', sessionCreatedAt: 1_790_000_000_000, workspace: '/work/team' }
+/** What format 3 holds beside those. */
+const CORRECTED = row(
+  { id: 7, ...team, messageId: 'shared', rater: 'ci', provider: 'test', model: 'test-model', turn: 1 },
+  {
+    version: '5996712b-5370-44a0-bd9f-993dea8ad2ae',
+    at: 1_800_000_008_000,
+    actor: 'ada',
+    rating: 'negative',
+    correction: '应该是 8080。',
+  },
+)
+const ERASED_VERSION = '2429351e-719e-4f42-bd5e-d68ce3710450'
+
 const withoutId = (record) => ({ ...record, id: undefined })
 const exported = (home) => cliJson(home, ['export', '--format', 'jsonl', '--actor', 'exporter'])
 
@@ -101,11 +115,12 @@ function homeInFormat(format) {
   return home
 }
 
-describe.each([1, 2])('a database of format %i', (format) => {
+describe.each([1, 2, 3])('a database of format %i', (format) => {
+  const [rows, nextId] = format < 3 ? [ROWS, 7] : [[...ROWS, CORRECTED], 9]
   const homeWithFixture = () => homeInFormat(format)
 
   test('gives every field and every revision', async () => {
-    expect(await exported(homeWithFixture())).toEqual(ROWS)
+    expect(await exported(homeWithFixture())).toEqual(rows)
   })
 
   test('is opened by several processes at once, and each finds its ratings', async () => {
@@ -115,7 +130,7 @@ describe.each([1, 2])('a database of format %i', (format) => {
     const pages = await Promise.all([
       list('--model', 'acme-full', '--category', 'task-result', '--has-note'),
       list('--model', 'acme-bare', '--workspace', main.workspace),
-      list('--model', 'test-model'),
+      list('--model', 'test-model', '--rater', ''),
       list('--model', 'test-model', '--provider', 'acme'),
     ])
 
@@ -145,7 +160,7 @@ describe.each([1, 2])('a database of format %i', (format) => {
 
     await cliJson(home, ['restore', database])
 
-    expect((await exported(home)).map(withoutId)).toEqual(ROWS.map(withoutId))
+    expect((await exported(home)).map(withoutId)).toEqual(rows.map(withoutId))
   })
 
   test('remembers what was deleted, and takes edits and new ratings', async () => {
@@ -161,7 +176,16 @@ describe.each([1, 2])('a database of format %i', (format) => {
     expect((await exported(home)).filter(({ sessionId }) => sessionId === 'main')).toMatchObject([
       { id: 2, rating: 'positive', revisions: [...ROWS[1].revisions, { rating: 'positive' }] },
       ROWS[2],
-      { id: 7, messageId: 'new' },
+      { id: nextId, messageId: 'new' },
     ])
   })
+})
+
+test('a database of format 3 keeps out just the versions that it erased', async () => {
+  const home = homeInFormat(3)
+  const rowOf = (fields) => JSON.stringify({ ...team, ...stockItem('erased', fields) })
+  const importRow = async (fields) => (await cliJson(home, ['import', '-'], { input: rowOf(fields) }))[0]
+
+  expect(await importRow({ version: ERASED_VERSION })).toMatchObject({ added: 0 })
+  expect(await importRow({})).toMatchObject({ added: 1 })
 })
