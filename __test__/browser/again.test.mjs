@@ -1,17 +1,20 @@
 /** Trying a turn again with another model, through the hosts' own forks and agent loops. */
 import { randomUUID } from 'node:crypto'
-import { readFile, writeFile } from 'node:fs/promises'
+import { readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { runCommand } from '../../rig/seed.mjs'
+import { parseLines } from '../support/cli.mjs'
 import { addWorkspace, callHost, observeTurn } from '../../rig/conversation.mjs'
-import { createSession, prompt, readLog, WEB_GENERATIONS } from '../support/hosts.mjs'
+import { createSession, prompt, readLog, unwrap, WEB_GENERATIONS } from '../support/hosts.mjs'
 import { actionsOf, appForSuite, button, failCalls, focusOf, openConversation } from './app.mjs'
-import { seriousViolations, textOf } from './app.mjs'
+import { chosenThumb, openRatings, seriousViolations, textOf } from './app.mjs'
 
 const OTHER = { provider: 'deepseek-official', model: 'deepseek-v4-pro' }
 const TITLE = 'Try again with another model'
 
 const read = { name: 'read', input: { file_path: 'server.conf' } }
+const glob = { name: 'glob', input: { pattern: '*.conf' } }
 const edit = { name: 'edit', input: { file_path: 'server.conf', old_string: '8080', new_string: '9090' } }
 
 describe.each(WEB_GENERATIONS)('trying again on dsh %s', (generation) => {
@@ -48,6 +51,13 @@ describe.each(WEB_GENERATIONS)('trying again on dsh %s', (generation) => {
     return observeTurn(app.host, undefined, () => button(panel, 'Send again').click())
   }
 
+  async function openSides(page, turn) {
+    await button(actionsOf(page, turn), 'Side by side').click()
+    const sides = page.getByRole('dialog', { name: 'Side by side' })
+    await sides.getByRole('group', { name: 'Which is good?' }).waitFor()
+    return sides
+  }
+
   /** The default model, and whether the user has one of their own. */
   const defaultModel = () =>
     app.host.run((ctx) => ({
@@ -68,7 +78,7 @@ describe.each(WEB_GENERATIONS)('trying again on dsh %s', (generation) => {
   const texts = (...requests) => requests.map((text) => [{ type: 'text', text }])
   const lastModel = () => app.host.model.requests.findLast(({ kind }) => kind === 'turn').body.model
 
-  test('a disliked answer is tried with another model, and neither its log nor the default changes', async () => {
+  test('a disliked answer loses to another model, in compare and dpo, with its log and the default unchanged', async () => {
     const { host } = app
     await writeFile(join(host.home.workspace, 'server.conf'), 'port = 8080\n')
     const request = 'Move the server to <b>9090</b>.\n\n  Keep this indent.'
@@ -91,13 +101,39 @@ describe.each(WEB_GENERATIONS)('trying again on dsh %s', (generation) => {
 
     const fork = await sendAgain(
       await openTryAgain(page, 2),
-      { toolCalls: [read] },
+      { toolCalls: [glob] },
       { text: 'It is on 9090.' },
     )
     await page.getByText('It is on 9090.').waitFor()
     expect(lastModel()).toBe(OTHER.model)
     expect(await requestsOf(fork.sessionId)).toEqual(texts('Hello.', request))
     await page.getByRole('treeitem').getByText(`${original.title} · DeepSeek-V4-Pro`).waitFor()
+
+    const sides = await openSides(page, 2)
+    const [a, b] = ['A', 'B'].map((name) => sides.getByRole('region', { name: `Answer ${name}` }))
+    expect(await a.innerText()).toMatch(
+      /3 steps · .*tokens.* s\s+read 1, edited server\.conf[^]*Moved, I think\./,
+    )
+    expect(await b.innerText()).toMatch(/deepseek-v4-pro\s+2 steps[^]*<b>9090<\/b>[^]*It is on 9090\./)
+    expect(await sides.innerText()).not.toContain('not given the same prompt')
+    await button(sides, 'Only B is good').click()
+    await sides.getByText('Both ratings are saved.').waitFor()
+    expect(await seriousViolations(page)).toEqual([])
+    await page.keyboard.press('Escape')
+    await expect.poll(focusOf(page)).toBe('Side by side')
+
+    const lines = async (...args) => parseLines((await runCommand(host, ...args)).stdout)
+    expect(await lines('compare', '--json')).toMatchObject([
+      { model: OTHER.model, other: defaults.model, wins: 1, losses: 0, ties: 0, tooFew: true },
+    ])
+    const [pair, ...others] = await lines('export', '--format', 'dpo')
+    const calledIn = ([step]) => step.tool_calls[0].function.name
+    expect([calledIn(pair.chosen), calledIn(pair.rejected), others]).toEqual(['glob', 'read', []])
+    expect(pair.prompt.at(-1).content).toContain(request)
+    const chart = (await openRatings(page)).getByRole('list', { name: 'Wins on the same prompt' })
+    await expect
+      .poll(textOf(chart))
+      .toMatch(/deepseek-v4-pro against deepseek-.*\s+1 won · 0 lost · 0 tied\s+Too few to tell/)
 
     expect((await readFile(log.path)).equals(log.bytes)).toBe(true)
     expect(await defaultModel()).toEqual(defaults)
@@ -112,6 +148,64 @@ describe.each(WEB_GENERATIONS)('trying again on dsh %s', (generation) => {
     expect(await requestsOf(sessionId)).toEqual(texts('Name a colour.'))
     const { header } = await readLog(app.host.home, sessionId)
     expect(header).toMatchObject({ cwd: app.host.home.workspace, agentPreset: 'minimal' })
+
+    // Neither answer is rated, and the link between them outlasts a reload.
+    await page.reload()
+    await openConversation(page, { title: new RegExp(`^${original.title}$`) })
+    const sides = await openSides(page, 1)
+    expect(await sides.innerText()).toMatch(/Red\.[^]*Ultramarine\./)
+    expect(await sides.innerText()).not.toContain('not given the same prompt')
+  })
+
+  test('answers to one prompt are found in any browser, and a rating is flipped only when that is confirmed', async () => {
+    const { host } = app
+    const [one, two] = [await conversation([['Pick a tree.']]), await conversation([['Pick a tree.']])]
+    const stored = async ({ sessionId }) => unwrap(await host.feedback.list({ sessionId })).items[0]
+    async function rate(session, opinion) {
+      const { sessionId, messageId } = session.answers[0]
+      const ifVersion = (await stored(session))?.version ?? null
+      unwrap(await host.feedback.put({ sessionId, messageId, ifVersion, ...opinion }))
+    }
+    const ratings = async () => [(await stored(one))?.rating, (await stored(two))?.rating]
+    await rate(one, { rating: 'positive', note: 'Kept' })
+
+    const page = await show(two)
+    await button(await openTryAgain(page, 1), 'Side by side with other answers to this prompt (1)').click()
+    const sides = page.getByRole('dialog', { name: 'Side by side' })
+    await expect.poll(() => chosenThumb(sides.getByRole('region', { name: 'Answer A' }))).toBe('positive')
+    await rate(two, { rating: 'negative' })
+    await button(sides, 'Only B is good').click()
+    await expect
+      .poll(textOf(sides.getByRole('alert')))
+      .toBe('You rated A good, and this makes it bad. You rated B bad, and this makes it good.')
+    await page.keyboard.press('Escape')
+    await expect.poll(focusOf(page)).toBe('Only B is good')
+    expect(await ratings()).toEqual(['positive', 'negative'])
+
+    const mend = await failCalls(page, 'messageFeedback/put')
+    for (const fails of [true, false]) {
+      await button(sides, 'Neither is good').click()
+      await button(sides, 'Change my rating').click()
+      await sides.getByText(fails ? 'Not saved: dsh is not answering.' : 'Both ratings are saved.').waitFor()
+      expect(await ratings()).toEqual([fails ? 'positive' : 'negative', 'negative'])
+      await mend()
+    }
+    expect((await stored(one)).note).toBe('Kept')
+  })
+
+  test('a try after a restart and a new rule is shown beside the first, with a word that they do not pair', async () => {
+    const { host } = app
+    const original = await conversation([['Name a bird.', { text: 'A sparrow.' }]])
+    const rules = join(host.home.workspace, 'AGENTS.local.md')
+    await writeFile(rules, 'Name rare things.\n')
+    onTestFinished(() => rm(rules))
+    await host.restart()
+
+    const page = await show(original)
+    await sendAgain(await openTryAgain(page, 1), { text: 'A kakapo.' })
+    await page.getByText('A kakapo.').waitFor()
+    const sides = await openSides(page, 1)
+    expect(await sides.innerText()).toMatch(/A sparrow\.[^]*A kakapo\.[^]*not given the same prompt/)
   })
 
   test('a request that was queued is sent once, and those queued behind it not at all', async () => {
@@ -160,6 +254,11 @@ describe.each(WEB_GENERATIONS)('trying again on dsh %s', (generation) => {
       await panel.getByRole('combobox').selectOption({ label: 'DeepSeek-V4.1-Flash (gave this answer)' })
       const fork = await sendAgain(panel, { text: 'A square.' })
       expect(await requestsOf(fork.sessionId)).toEqual(await requestsOf(sessionId))
+      const { messageId } = fork
+      const same = await host.remote
+        .namespace('localFeedback')
+        .alternatives({ sessionId: fork.sessionId, messageId })
+      expect(same.answers).toMatchObject([{ sessionId }])
     })
   }
 

@@ -67,7 +67,7 @@ export function createServices(ctx: HostContext): Services {
     t: ctx.locale.bind(LOCALE_NAMESPACE),
     answers,
     rules: new Rules(remotes),
-    again: createAgain(ctx, remotes),
+    again: createAgain(ctx, remotes, answers),
     conversationOf: (id) =>
       once(conversations, id, () => new Conversation(id, remotes.messageFeedback, answers)),
     reviewOf: (id) => once(reviews, id, () => new Review(id, remotes, answers, exports)),

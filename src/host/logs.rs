@@ -106,6 +106,12 @@ pub fn give_way() {
 }
 
 impl Logs {
+    /// Has the host store a live session. An answer shows in the app before that.
+    pub fn flush(&self, session: &Id) -> Result<()> {
+        let Some(host) = &self.host else { return Ok(()) };
+        Handle::current().block_on(host.flush(session)).map(drop)
+    }
+
     /// The session whose log has this one's id now.
     pub fn owner_of_id(&self, session: &Session) -> Option<Session> {
         Some(self.open(&session.id, Some(&session.workspace))?.session)

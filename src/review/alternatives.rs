@@ -58,6 +58,7 @@ impl Review<'_> {
         if request.sessions.len() > MOST {
             return Err(Fault::Invalid(format!("sessions: more than {MOST}")));
         }
+        request.sessions.iter().chain([&request.session_id]).try_for_each(|id| self.logs.flush(id))?;
         let Some(log) = self.logs.read_by_id(&request.session_id)? else {
             return Ok(Alternatives::default());
         };

@@ -73,11 +73,8 @@ impl Attempt {
     pub fn read(logs: &Logs, request: &AttemptRequest) -> Result<Outcome<Self>> {
         let AttemptRequest { session_id, message_id } = request;
         let host = logs.host.as_ref().ok_or(Fault::Closed)?;
-        let stored = Handle::current().block_on(async {
-            // An answer shows in the app before it is stored.
-            host.flush(session_id).await?;
-            host.read(session_id, &ENTRY_EVENTS, None).await
-        });
+        logs.flush(session_id)?;
+        let stored = Handle::current().block_on(host.read(session_id, &ENTRY_EVENTS, None));
         let Some(stored) = stored? else {
             return Ok(Err(Refusal::SessionNotFound { session_id: session_id.clone() }));
         };

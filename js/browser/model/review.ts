@@ -1,5 +1,5 @@
 import type { Remotes } from '../remote'
-import type { Filter, Group, Stats } from '../wire'
+import type { Comparison, Filter, Group, Stats } from '../wire'
 import type { Answers } from './answers'
 import { Exporter, type ExportSource } from './exporter'
 import { Listing } from './listing'
@@ -38,6 +38,7 @@ export class Review extends Store<ReviewState> {
   readonly listing: Listing
   readonly exporter: Exporter
   readonly overview = new Query<Overview>()
+  readonly comparison = new Query<Comparison>()
   /** Every value that some rating has, whatever else is chosen. */
   readonly choices = new Query<Partial<Record<Choosable, readonly string[]>>>()
   scrollTop = 0
@@ -83,11 +84,13 @@ export class Review extends Store<ReviewState> {
 
   ask(): void {
     this.overview.stop()
+    this.comparison.stop()
     this.exporter.forgetOutcome()
     this.listing.search(this.filter)
   }
 
   #summarise(filter: Filter | undefined) {
+    this.#compare(filter)
     if (!filter) return this.overview.clear()
     this.#readChoices()
     const by = this.getSnapshot().sharesBy
@@ -101,6 +104,14 @@ export class Review extends Store<ReviewState> {
       const total = filter.rating ? stats[filter.rating] : stats.positive + stats.negative
       return { total, shares: { ...stats, by }, timeline, tags: tags?.groups }
     })
+  }
+
+  /** Apart from the overview, which need not wait while the prompts of new ratings are read. */
+  #compare(filter: Filter | undefined) {
+    if (!filter || this.sessionId) return this.comparison.clear()
+    // A win takes a good answer and a bad one.
+    const request = { filter: { ...filter, rating: undefined } }
+    void this.comparison.load((signal) => this.#remote.compare(request, signal))
   }
 
   #readChoices() {

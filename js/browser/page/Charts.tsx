@@ -1,10 +1,10 @@
+import { CompareChart } from '../again/CompareChart'
 import type { Review, Shares } from '../model/review'
 import { PERIOD_MS, startOf, type Timeline } from '../model/timeline'
 import { useStore } from '../services'
 import { useText } from '../text'
 import { Select } from './Select'
-
-const cssShare = (share: number) => `${100 * share}%`
+import { cssShare, ShareBar } from './ShareBar'
 
 export function Charts({ review }: { review: Review }) {
   const { t, number } = useText()
@@ -38,13 +38,14 @@ export function Charts({ review }: { review: Review }) {
         </figcaption>
         {timeline ? <TimeChart {...timeline} /> : <div className="lf-skeleton" />}
       </figure>
+      <CompareChart review={review} />
       {remarks.length > 0 && <p className="lf-quiet">{remarks.join(' ')}</p>}
     </div>
   )
 }
 
 function ShareChart({ by, groups }: Shares) {
-  const { t, number, percent, figures } = useText()
+  const { t, number, figures } = useText()
   return (
     <ul className="lf-shares" aria-label={t(`chart.${by}`)}>
       {groups.map(({ key, share, low, high, positive, total, median }) => (
@@ -53,15 +54,7 @@ function ShareChart({ by, groups }: Shares) {
             <span>{key ?? t(by === 'tool' ? 'chart.noTool' : 'chart.unknownModel')}</span>{' '}
             {median && <span className="lf-quiet">{t('chart.median', { figures: figures(median) })}</span>}
           </span>
-          <span className="lf-share" aria-hidden>
-            <span style={{ width: cssShare(share) }} />
-            <span style={{ left: cssShare(low), width: cssShare(high - low) }} />
-          </span>
-          <strong>{percent(share)}</strong>
-          <span className="lf-quiet">
-            <span className="lf-unseen">{t('chart.interval')} </span>
-            {percent(low)}–{percent(high)}
-          </span>
+          <ShareBar share={share} low={low} high={high} />
           <span className="lf-quiet">
             {number(positive)}/{number(total)}
           </span>

@@ -7,10 +7,11 @@ import { DiffLines } from './DiffLines'
 /** A diff of more lines than this starts folded. */
 const MOST_OPEN_LINES = 24
 
+type Folds = Pick<Row, 'folds'>
 type Action = Extract<TurnItem, { type: 'action' }>
 
 /** What was asked, what the agent did about it in order, and its answer. */
-export function Turn({ row, exchange }: { row: Row; exchange: Extract<Exchange, { available: true }> }) {
+export function Turn({ row, exchange }: { row: Folds; exchange: Extract<Exchange, { available: true }> }) {
   const text = useText()
   const { t } = text
   const { turn, answer, figures } = exchange
@@ -53,7 +54,7 @@ export function Entry({ label, kind, children }: { label: string; kind?: string;
   )
 }
 
-function ActionView({ row, place, action }: { row: Row; place: string; action: Action }) {
+function ActionView({ row, place, action }: { row: Folds; place: string; action: Action }) {
   const { t } = useText()
   const title = (
     <>
@@ -90,7 +91,7 @@ function Quoted({ label, excerpt: { text, omitted } }: { label: string; excerpt:
   )
 }
 
-function DiffView({ row, place, diff }: { row: Row; place: string; diff: Diff }) {
+function DiffView({ row, place, diff }: { row: Folds; place: string; diff: Diff }) {
   const { t, number } = useText()
   const title = (
     <span className="lf-quiet">
@@ -108,7 +109,7 @@ function DiffView({ row, place, diff }: { row: Row; place: string; diff: Diff })
 }
 
 interface FoldProps {
-  row: Row
+  row: Folds
   place: string
   title: ReactNode
   open?: boolean

@@ -28,6 +28,35 @@ export const againEn = {
   'again.failed.send': 'dsh did not confirm the request. Look in the new session before you send it again.',
   'again.unopened':
     'The request is running in a new session, which the app cannot open yet. Reload the page.',
+
+  'sides.title': 'Side by side',
+  'sides.found': 'Side by side with other answers to this prompt ({count})',
+  'sides.other': 'The other answer',
+  'sides.answer': 'Answer {name}',
+  'sides.noActions': 'No actions',
+  'sides.question': 'Which is good?',
+  'sides.first': 'Only A is good',
+  'sides.second': 'Only B is good',
+  'sides.both': 'Both are good',
+  'sides.neither': 'Neither is good',
+  'sides.stored': 'Both ratings are saved.',
+  'sides.flip.positive': 'You rated {name} bad, and this makes it good.',
+  'sides.flip.negative': 'You rated {name} good, and this makes it bad.',
+  'sides.flip': 'Change my rating',
+  'sides.otherPrompt':
+    'The two models were not given the same prompt: an instruction file, for example, changed in between. The ratings are kept, but make no pair for “compare” or “dpo”.',
+  'sides.none':
+    'There is no other answer to this prompt yet. A try that is still running shows once it has ended.',
+  'sides.gone': 'One of the two answers is no longer in its session’s log.',
+  'sides.unread': 'The answers could not be loaded.',
+  'sides.failed': 'Not saved.',
+
+  'compare.title': 'Wins on the same prompt',
+  'compare.pair': '{model} against {other}',
+  'compare.counts': '{wins} won · {losses} lost · {ties} tied',
+  'compare.tooFew': 'Too few to tell',
+  'compare.unread': 'Left out because their prompt could not be read: {count}.',
+  'compare.failed': 'The models could not be compared.',
 }
 
 export const againZh: Record<keyof typeof againEn, string> = {
@@ -54,4 +83,32 @@ export const againZh: Record<keyof typeof againEn, string> = {
   'again.failed.model': '请求未发送：dsh 拒绝用该模型处理这个请求。它可能不可用，或不支持图片。请换一个。',
   'again.failed.send': 'dsh 没有确认收到请求。再次发送前，请先查看新会话。',
   'again.unopened': '请求已在新会话中运行，但应用暂时无法打开它。请刷新页面。',
+
+  'sides.title': '并排对比',
+  'sides.found': '与同一提示的其他回答并排对比（{count}）',
+  'sides.other': '另一条回答',
+  'sides.answer': '回答 {name}',
+  'sides.noActions': '没有操作',
+  'sides.question': '哪条回答好？',
+  'sides.first': '只有 A 好',
+  'sides.second': '只有 B 好',
+  'sides.both': '都好',
+  'sides.neither': '都不好',
+  'sides.stored': '两条评价都已保存。',
+  'sides.flip.positive': '你给过 {name} 差评，这会把它改为好评。',
+  'sides.flip.negative': '你给过 {name} 好评，这会把它改为差评。',
+  'sides.flip': '更改我的评价',
+  'sides.otherPrompt':
+    '两个模型收到的提示不同，例如指令文件在此期间有改动。评价会保存，但不会在 compare 或 dpo 中配对。',
+  'sides.none': '这个提示还没有其他回答。仍在运行的尝试结束后才会显示。',
+  'sides.gone': '其中一条回答已不在会话日志中。',
+  'sides.unread': '无法加载回答。',
+  'sides.failed': '未保存。',
+
+  'compare.title': '同一提示下的胜率',
+  'compare.pair': '{model} 对 {other}',
+  'compare.counts': '{wins} 胜 · {losses} 负 · {ties} 平',
+  'compare.tooFew': '样本太少，无法判断',
+  'compare.unread': '有 {count} 条回答的提示无法读取，未计入。',
+  'compare.failed': '无法比较模型。',
 }
