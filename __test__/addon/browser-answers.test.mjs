@@ -16,13 +16,19 @@ async function setUp(items) {
   const gated = (method) => (request) =>
     new Promise((resolve, reject) => calls.push({ method, request, resolve, reject }))
   const remotes = {
-    messageFeedback: { list: gated('list'), put: gated('put') },
-    localFeedback: { record: gated('record'), delete: gated('delete'), undelete: gated('undelete') },
+    messageFeedback: { list: gated('list') },
+    localFeedback: {
+      list: gated('records'),
+      rate: gated('rate'),
+      record: gated('record'),
+      delete: gated('delete'),
+      undelete: gated('undelete'),
+    },
   }
   stubBrowser()
   const announce = vi.fn()
   const answers = new Answers(remotes, announce)
-  const conversation = new Conversation('s', remotes.messageFeedback, answers)
+  const conversation = new Conversation('s', remotes, answers)
   const answer = answers.of({ sessionId: 's', messageId: 'm' })
   const leave = conversation.show('m')
 
@@ -36,6 +42,9 @@ async function setUp(items) {
     const [{ request, resolve, reject }] = calls.splice(index, 1)
     if (outcome instanceof Error) reject(outcome)
     else resolve(outcome)
+    // A stock list and a conflict are each followed by a call for the whole records.
+    if (outcome.value?.items) await reply('records', { ratings: outcome.value.items })
+    if (outcome.error?.current) await reply('record', ok(outcome.error.current))
     await settle()
     return request
   }
@@ -101,7 +110,7 @@ describe('clicks', () => {
     conversation.refresh()
     await settle()
     answer.toggle('positive')
-    await reply('put', ok(item('v1', 'positive')))
+    await reply('rate', ok(item('v1', 'positive')))
     await reply('list', listed())
 
     expect(state().opinion.rating).toBe('positive')
@@ -114,9 +123,9 @@ describe('clicks', () => {
     expect(state().opinion.rating).toBe('negative')
     answer.toggle('negative')
 
-    expect(await reply('put', ok(item('v1', 'positive')))).toMatchObject({ ifVersion: null })
+    expect(await reply('rate', ok(item('v1', 'positive')))).toMatchObject({ ifVersion: null })
     expect(state().opinion).toBeUndefined()
-    expect(await reply('put', ok(item('v2', 'negative')))).toMatchObject({ ifVersion: 'v1' })
+    expect(await reply('rate', ok(item('v2', 'negative')))).toMatchObject({ ifVersion: 'v1' })
     expect(await removes(item('v2', 'negative'))).toMatchObject({ ifVersion: 'v2' })
     expect(announce).toHaveBeenCalledTimes(3)
   })
@@ -124,10 +133,10 @@ describe('clicks', () => {
   test('a click that beats the first read keeps the note that turns out to be there', async () => {
     const { answer, reply, state } = await setUp()
     answer.toggle('negative')
-    await reply('put', conflict(item('v1', 'positive', { note: 'kept', category: 'other' })))
+    await reply('rate', conflict(item('v1', 'positive', { note: 'kept', category: 'other' })))
     expect(state().opinion.rating).toBe('negative')
 
-    const request = await reply('put', ok(item('v2', 'negative')))
+    const request = await reply('rate', ok(item('v2', 'negative')))
     expect(request).toMatchObject({ rating: 'negative', note: 'kept', category: 'other', ifVersion: 'v1' })
   })
 
@@ -156,11 +165,11 @@ describe('clicks', () => {
     expect(state()).toMatchObject({ opinion: whole, draft: { note: 'why not' }, removed: undefined })
   })
 
-  test('a conflict shows what is stored, without a read, and drops the clicks behind it', async () => {
+  test('a conflict shows what is stored, and drops the clicks behind it', async () => {
     const { answer, reply, state, waiting } = await setUp([item('v1', 'positive')])
     answer.toggle('negative')
     answer.toggle('negative')
-    await reply('put', conflict(item('v2', 'positive', { note: 'unseen' })))
+    await reply('rate', conflict(item('v2', 'positive', { note: 'unseen' })))
 
     expect(state()).toMatchObject({ opinion: { note: 'unseen' }, problem: { code: 'version-conflict' } })
     expect(await waiting()).toEqual([])
@@ -169,7 +178,7 @@ describe('clicks', () => {
   test('a conflict with the very change that was wanted is no conflict', async () => {
     const { answer, reply, state } = await setUp([])
     answer.toggle('positive')
-    await reply('put', conflict(item('v1', 'positive')))
+    await reply('rate', conflict(item('v1', 'positive')))
 
     expect(state()).toMatchObject({ opinion: { version: 'v1' }, problem: undefined })
   })
@@ -180,11 +189,11 @@ describe('drafts', () => {
     const { answer, reply, state } = await setUp([item('v1', 'positive')])
     answer.type({ note: 'mine' })
     answer.save()
-    await reply('put', conflict(item('v2', 'negative', { note: 'theirs' })))
+    await reply('rate', conflict(item('v2', 'negative', { note: 'theirs' })))
     expect(state()).toMatchObject({ draft: { note: 'mine' }, conflict: { note: 'theirs' } })
 
     answer.save()
-    const request = await reply('put', ok(item('v3', 'negative', { note: 'mine' })))
+    const request = await reply('rate', ok(item('v3', 'negative', { note: 'mine' })))
     expect(request).toMatchObject({ rating: 'negative', note: 'mine', ifVersion: 'v2' })
     expect(state()).toMatchObject({ conflict: undefined, draft: undefined, problem: undefined })
   })
@@ -197,7 +206,7 @@ describe('drafts', () => {
     expect(state().conflict).toBeNull()
 
     answer.save()
-    const request = await reply('put', ok(item('v2', 'negative', { note: 'mine' })))
+    const request = await reply('rate', ok(item('v2', 'negative', { note: 'mine' })))
     expect(request).toMatchObject({ rating: 'negative', note: 'mine', ifVersion: null })
   })
 
@@ -215,7 +224,7 @@ describe('drafts', () => {
     const { conversation, answer, reply, state } = await setUp([item('v1', 'positive')])
     answer.type({ note: 'mine' })
     answer.save()
-    await reply('put', new Error('connection lost'))
+    await reply('rate', new Error('connection lost'))
     expect(state()).toMatchObject({ draft: { note: 'mine' }, problem: { code: 'failed' } })
 
     conversation.refresh()
@@ -224,13 +233,13 @@ describe('drafts', () => {
   })
 
   test.each([
-    ['a blank note clears the stored one', ' \n', undefined],
+    ['a blank note clears the stored one', ' \n', null],
     ['any other note is sent as typed', ' padded \n', ' padded \n'],
   ])('%s', async (_, typed, sent) => {
     const { answer, reply } = await setUp([item('v1', 'positive', { note: 'old' })])
     answer.type({ note: typed })
     answer.save()
 
-    expect((await reply('put', ok(item('v2', 'positive', { note: sent })))).note).toBe(sent)
+    expect((await reply('rate', ok(item('v2', 'positive', { note: sent ?? undefined })))).note).toBe(sent)
   })
 })

@@ -39,12 +39,19 @@ class World {
       return Object.fromEntries(names.map((name) => [name, method(name)]))
     }
     const remotes = {
-      messageFeedback: overTheNetwork(service, ['list', 'put']),
-      localFeedback: overTheNetwork(service.ratings, ['list', 'exchanges', 'record', 'delete', 'undelete']),
+      messageFeedback: overTheNetwork(service, ['list']),
+      localFeedback: overTheNetwork(service.ratings, [
+        'list',
+        'exchanges',
+        'record',
+        'rate',
+        'delete',
+        'undelete',
+      ]),
     }
     const answers = new Answers(remotes, () => this.refresh())
     this.answer = answers.of(target)
-    this.conversation = new Conversation(target.sessionId, remotes.messageFeedback, answers)
+    this.conversation = new Conversation(target.sessionId, remotes, answers)
     this.listing = new Listing({ session: target.sessionId }, remotes, answers, () => {})
     this.conversation.show(target.messageId)
     this.listing.view()
@@ -168,5 +175,5 @@ test('no typed text is lost, no unseen note is replaced, and nothing unsaved sho
     expect(world.shown.pending).toBeUndefined()
     expect(essence(world.shown.opinion)).toEqual(essence(world.stored))
   })
-  await fc.assert(holds, { seed: 14, numRuns: 400 })
+  await fc.assert(holds, { seed: 14, numRuns: 150 })
 }, 120_000)

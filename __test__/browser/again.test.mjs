@@ -182,7 +182,7 @@ describe.each(WEB_GENERATIONS)('trying again on dsh %s', (generation) => {
     await expect.poll(focusOf(page)).toBe('Only B is good')
     expect(await ratings()).toEqual(['positive', 'negative'])
 
-    const mend = await failCalls(page, 'messageFeedback/put')
+    const mend = await failCalls(page, 'localFeedback/rate')
     for (const fails of [true, false]) {
       await button(sides, 'Neither is good').click()
       await button(sides, 'Change my rating').click()

@@ -51,7 +51,7 @@ describe.each(WEB_GENERATIONS)('the controls under an answer on dsh %s', (genera
     await expect.poll(textOf(actions)).toMatch(/Task result\s+Too vague 太笼统/)
   })
 
-  test('one list shows every rating of a conversation, without a hover', async () => {
+  test('one read shows every rating of a conversation, without a hover', async () => {
     const conversation = await app.conversation(6)
     await conversation.rate(2, { rating: 'negative' })
     await conversation.rate(6, { rating: 'positive' })
@@ -64,7 +64,7 @@ describe.each(WEB_GENERATIONS)('the controls under an answer on dsh %s', (genera
     await expect
       .poll(() => earlier.evaluate((thumb) => thumb.checkVisibility({ opacityProperty: true })))
       .toBe(true)
-    expect(calls).toEqual(['messageFeedback/list'])
+    expect(calls).toEqual(['messageFeedback/list', 'localFeedback/list'])
   })
 
   test('the keyboard alone rates, writes a note, removes and undoes, and the focus is never lost', async () => {
@@ -114,9 +114,9 @@ describe.each(WEB_GENERATIONS)('the controls under an answer on dsh %s', (genera
 
   test('a conflict shows the other note, keeps the draft, and lets it be saved', async () => {
     const { page, actions, rate, stored } = await app.openRated({ rating: 'positive' })
-    // No list gets through, so the other note can have come only with the refusal.
+    // No list gets through, so the other note can have come only by way of the refusal.
     const lists = await holdCalls(page, 'messageFeedback/list')
-    const put = await holdCalls(page, 'messageFeedback/put')
+    const put = await holdCalls(page, 'localFeedback/rate')
     await typeNote(actions, 'Mine')
     await button(actions, 'Save').click()
     await put.arrived

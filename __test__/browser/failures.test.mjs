@@ -62,7 +62,7 @@ describe.each(WEB_GENERATIONS)('failures on dsh %s', (generation) => {
   test('a click that fails is taken back, with the reason beside it and no hover needed', async () => {
     const page = await app.open()
     await openConversation(page, await app.conversation(2))
-    await failCalls(page, 'messageFeedback/put')
+    await failCalls(page, 'localFeedback/rate')
     await button(actionsOf(page), 'Good response').click()
     await page.mouse.click(0, 0)
 

@@ -114,7 +114,7 @@ describe.each(WEB_GENERATIONS)('the Ratings page on dsh %s', (generation) => {
       }
 
       await choose(ratings, 'Rating', 'Bad')
-      await expect.poll(textOf(ratings)).toMatch(/2 ratings.*alpha.*67%/s)
+      await expect.poll(textOf(ratings)).toMatch(/2 rated answers.*alpha.*67%/s)
       await searchField(ratings).fill('no such note')
       await expect.poll(textOf(ratings.getByRole('heading', { level: 2 }))).toBe('No ratings match')
     })

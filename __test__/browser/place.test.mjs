@@ -78,7 +78,7 @@ describe.each(WEB_GENERATIONS)('keeping the place on dsh %s', (generation) => {
     await ratings.locator('.lf-rows[aria-busy=false]').waitFor()
 
     await button(ratings, 'Bad response').first().dblclick({ delay: 150 })
-    await expect.poll(textOf(ratings.locator('header'))).toContain('2 ratings')
+    await expect.poll(textOf(ratings.locator('header'))).toContain('2 rated answers')
     expect(await questionsOf(ratings)()).toEqual(['Question 3.', 'Question 2.', 'Question 1.'])
     expect(await chosenThumb(rowsOf(ratings).first())).toBe('negative')
     expect((await conversation.stored()).map(({ rating }) => rating)).toEqual([

@@ -32,8 +32,10 @@ export function useEscape(layer: RefObject<HTMLElement>, open: boolean, close: (
 }
 
 function layerFor(focused: Element) {
-  // A dialog is around everything on its page, and closes last.
-  const inner = layers.find(({ current }) => current?.tagName !== 'DIALOG' && current?.contains(focused))
+  // The dialog and the queue are around everything in them, and close last.
+  const inner = layers.find(
+    ({ current }) => current?.matches(':not(dialog, section)') && current.contains(focused),
+  )
   return inner ?? (focused.matches('body, .lf-dialog, .lf, .lf *') ? layers[0] : undefined)
 }
 

@@ -2,11 +2,10 @@
 import type { HostContext } from './host'
 import { HostError } from './model/failure'
 import type { Streams } from './streams'
-import type { ListRequest, ListResult, LocalFeedbackRemote, PutRequest, PutResult } from './wire'
+import type { ListRequest, ListResult, LocalFeedbackRemote } from './wire'
 
 export interface MessageFeedback {
   list(request: ListRequest): Promise<ListResult>
-  put(request: PutRequest): Promise<PutResult>
 }
 
 type Abortable<Remote> = {

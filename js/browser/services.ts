@@ -68,8 +68,7 @@ export function createServices(ctx: HostContext): Services {
     answers,
     rules: new Rules(remotes),
     again: createAgain(ctx, remotes, answers),
-    conversationOf: (id) =>
-      once(conversations, id, () => new Conversation(id, remotes.messageFeedback, answers)),
+    conversationOf: (id) => once(conversations, id, () => new Conversation(id, remotes, answers)),
     reviewOf: (id) => once(reviews, id, () => new Review(id, remotes, answers, exports)),
   }
 }

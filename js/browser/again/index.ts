@@ -28,6 +28,6 @@ export function createAgain(ctx: HostContext, remotes: Remotes, answers: Answers
     attemptOf: (target: Target, signal: AbortSignal) => remotes.localFeedback.attempt(target, signal),
     rivalsOf: (target: Target, signal: AbortSignal) =>
       findRivals(target, remotes.localFeedback, tries, signal),
-    pairOf: (first: Target, second: Target) => new Pair([side(first), side(second)], remotes.messageFeedback),
+    pairOf: (first: Target, second: Target) => new Pair([side(first), side(second)]),
   }
 }

@@ -1,8 +1,6 @@
 import type { Answer, Target } from '../model/answer'
-import { tick } from '../model/clock'
 import { failureOf, type Failure } from '../model/failure'
 import { Store } from '../model/store'
-import type { MessageFeedback } from '../remote'
 import type { Rating } from '../wire'
 
 /** What one click says of the two answers. */
@@ -30,12 +28,10 @@ export interface PairState {
 /** Two answers that are rated together. */
 export class Pair extends Store<PairState> {
   readonly #sides: readonly Side[]
-  readonly #remote: MessageFeedback
 
-  constructor(sides: readonly [Side, Side], remote: MessageFeedback) {
+  constructor(sides: readonly [Side, Side]) {
     super({})
     this.#sides = sides
-    this.#remote = remote
   }
 
   /** Stores both ratings, unless that flips one on a side that is not among those `agreed`. Notes stay. */
@@ -44,7 +40,7 @@ export class Pair extends Store<PairState> {
     this.set({ busy: true })
     try {
       // A rating made elsewhere may not have reached this page yet.
-      await Promise.all(this.#sides.map((side) => this.#read(side)))
+      await Promise.all(this.#sides.map(({ answer }) => answer.read()))
     } catch (error) {
       return this.set({ failure: failureOf(error) })
     }
@@ -62,14 +58,5 @@ export class Pair extends Store<PairState> {
 
   dismiss(): void {
     this.set({})
-  }
-
-  async #read({ target: { sessionId, messageId }, answer }: Side) {
-    const askedAt = tick()
-    const reply = await this.#remote.list({ sessionId })
-    answer.observe(
-      reply.ok ? reply.value.items.find((item) => item.messageId === messageId) : undefined,
-      askedAt,
-    )
   }
 }

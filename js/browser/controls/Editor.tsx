@@ -6,6 +6,7 @@ import type { Details } from '../model/opinion'
 import { TagCompletion } from '../rules/TagCompletion'
 import { useServices, useStore } from '../services'
 import { CATEGORIES, useText } from '../text'
+import { Correction } from './Correction'
 import { Status } from './Status'
 
 const utf8 = new TextEncoder()
@@ -17,11 +18,11 @@ interface Props {
   onClose(): void
 }
 
-/** Edits a rating's note and category. The draft lives in `answer`, so it outlasts this component. */
+/** Edits a rating's note, category and correction. The draft lives in `answer`, so it outlasts this component. */
 export function Editor({ answer, written, onClose }: Props) {
   const { t, number } = useText()
   const state = useStore(answer)
-  const { opinion, conflict, saving = false } = state
+  const { opinion, draft, conflict, saving = false } = state
   const limit = useStore(useServices().settings)?.maxNoteBytes
   const ref = useInitialFocus<HTMLFormElement>('textarea')
   const note = useRef<HTMLTextAreaElement>(null)
@@ -30,6 +31,8 @@ export function Editor({ answer, written, onClose }: Props) {
   const used = utf8.encode(written.note).length
   // A stored note may stay, however long it is.
   const tooLong = limit !== undefined && used > limit && written.note !== opinion?.note
+
+  const unrated = !opinion && !draft?.rating
 
   async function submit(event: SyntheticEvent) {
     event.preventDefault()
@@ -79,6 +82,8 @@ export function Editor({ answer, written, onClose }: Props) {
         ))}
       </div>
 
+      <Correction answer={answer} correction={written.correction} />
+
       {tooLong && (
         <div className="lf-alert" role="alert" data-tone="error">
           {t('editor.over')}
@@ -87,12 +92,12 @@ export function Editor({ answer, written, onClose }: Props) {
       <Status state={state} />
 
       <div className="lf-actions">
-        <span className="lf-quiet">{t('local')}</span>
+        <span className="lf-quiet">{t(unrated ? 'editor.unrated' : 'local')}</span>
         <Button size="sm" disabled={saving} onClick={cancel}>
           {t('cancel')}
         </Button>
         <Button size="sm" variant="primary" type="submit" disabled={tooLong}>
-          {t(conflict === undefined ? 'editor.save' : 'editor.replace')}
+          {t(unrated ? 'editor.done' : conflict === undefined ? 'editor.save' : 'editor.replace')}
         </Button>
       </div>
     </form>

@@ -12,11 +12,10 @@ import { Status } from './Status'
 
 interface Props {
   answer: Answer
-  /** Under an answer the editor floats; in a row of the page it opens in place. */
-  place: 'conversation' | 'row'
+  /** Under an answer the editor floats; elsewhere it opens in place. In the queue it needs no rating. */
+  place: 'conversation' | 'row' | 'queue'
   /** The answer is gone from the log, so its rating can only be removed and brought back. */
   orphan?: boolean
-  /** Shown unless the last change failed. */
   children?: ReactNode
 }
 
@@ -27,14 +26,16 @@ export function RatingControls({ answer, place, orphan = false, children }: Prop
   const { opinion, pending, draft, removed, problem } = state
   const ref = useRef<HTMLDivElement>(null)
   const [open, setOpen] = useState(false)
-  const written = draft ?? opinion
+  const written = draft ?? opinion ?? (place === 'queue' ? {} : undefined)
   if (open && !written) setOpen(false)
 
   function close() {
     // Without a rating, the note's button goes with the draft.
     handFocus(
       ref.current,
-      answer.getSnapshot().opinion || answer.getSnapshot().draft ? '.lf-note' : '.lf-thumb',
+      place === 'queue' || answer.getSnapshot().opinion || answer.getSnapshot().draft
+        ? '.lf-note'
+        : '.lf-thumb',
     )
     setOpen(false)
   }
@@ -85,7 +86,7 @@ export function RatingControls({ answer, place, orphan = false, children }: Prop
       {written && (
         <NoteButton state={state} open={open} disabled={orphan && !draft} onClick={() => setOpen(!open)} />
       )}
-      {editor && place === 'row' && editor}
+      {editor && place !== 'conversation' && editor}
       {editor && place === 'conversation' && (
         <Popover label={t('editor.title')} placement="bottom-start" onDismiss={() => setOpen(false)}>
           {editor}
@@ -102,7 +103,7 @@ export function RatingControls({ answer, place, orphan = false, children }: Prop
         )}
       </span>
       {!editor && <Status state={state} />}
-      {!problem && children}
+      {children}
     </div>
   )
 }
@@ -118,8 +119,8 @@ function NoteButton({ state: { opinion, draft }, open, disabled, onClick }: Note
   const { t } = useText()
   // While the editor shows the draft, this holds still.
   const unsaved = draft && (!open || !opinion)
-  const { note, category } = (unsaved ? draft : opinion) ?? {}
-  const filled = Boolean(unsaved || note || category)
+  const { note, category, correction } = (unsaved ? draft : opinion) ?? {}
+  const filled = Boolean(unsaved || note || category || correction)
   if (disabled && !filled) return null
 
   return (
@@ -134,6 +135,7 @@ function NoteButton({ state: { opinion, draft }, open, disabled, onClick }: Note
       {filled ? <span className="lf-unseen">{t('note.edit')}</span> : <Icon name="note" size={14} />}
       {unsaved && <span className="lf-tag lf-error">{t('note.unsaved')}</span>}
       {category && !(unsaved && note) && <span className="lf-tag">{t(`category.${category}`)}</span>}
+      {correction && <span className="lf-tag">{t('correction.tag')}</span>}
       {filled ? note && <span className="lf-note-text">{note}</span> : t('note.add')}
     </button>
   )

@@ -11,6 +11,7 @@ export function Status({ state: { pending, problem, conflict } }: { state: Answe
     t(`rating.${conflict.rating}`),
     conflict.category && t(`category.${conflict.category}`),
     conflict.note,
+    conflict.correction && `${t('correction.title')}: ${conflict.correction}`,
   ]
 
   return (

@@ -1,9 +1,9 @@
 import type { Remotes } from '../remote'
-import type { Item, PutResult, Rating, WholeRating } from '../wire'
+import type { RateResult, Rating, RatingRecord, WholeRating } from '../wire'
 import { tick } from './clock'
 import { keepDraft, loadDraft, type Draft } from './drafts'
 import { failureOf, type Failure } from './failure'
-import { detailsOf, sameDetails, sameOpinion, type Details, type Opinion } from './opinion'
+import { detailsOf, sameAsTyped, sameDetails, sameOpinion, type Details, type Opinion } from './opinion'
 import { Queue } from './queue'
 import { Store } from './store'
 
@@ -12,7 +12,7 @@ export interface Target {
   readonly messageId: string
 }
 
-type Refusal = Extract<PutResult, { ok: false }>['error']
+type Refusal = Extract<RateResult, { ok: false }>['error']
 
 /** Why the last change was not stored. */
 export type Problem = Refusal | { readonly code: 'failed'; readonly failure: Failure }
@@ -26,7 +26,7 @@ export interface AnswerState {
   /** The draft is on its way, and cannot be changed or called back. */
   readonly saving?: boolean
   /** What saving the draft would replace: a rating changed since the typing began, or `null` for none. */
-  readonly conflict?: Item | null | undefined
+  readonly conflict?: RatingRecord | null | undefined
   /** The thumb that Undo would bring back. */
   readonly removed?: Rating | undefined
   readonly problem?: Problem | undefined
@@ -46,10 +46,10 @@ export class Answer extends Store<AnswerState> {
   changedAt = 0
   readonly #key: string
   readonly #target: Target
-  readonly #remotes: Remotes
+  readonly #remote: Remotes['localFeedback']
   readonly #announce: () => void
   readonly #queue = new Queue()
-  #stored: Item | undefined
+  #stored: RatingRecord | undefined
   /** When the host was asked for `#stored`; 0 until it has been. */
   #knownAt = 0
   #changes: Change[] = []
@@ -63,7 +63,7 @@ export class Answer extends Store<AnswerState> {
     super({})
     this.#key = key
     this.#target = target
-    this.#remotes = remotes
+    this.#remote = remotes.localFeedback
     this.#announce = announce
     this.#draft = loadDraft(key)
     this.#publish()
@@ -76,10 +76,16 @@ export class Answer extends Store<AnswerState> {
   }
 
   /** Takes in the outcome of a read, unless a write or a later read has overtaken it. */
-  observe(item: Item | undefined, askedAt: number): void {
+  observe(item: RatingRecord | undefined, askedAt: number): void {
     if (this.#changes.length > 0 || askedAt < this.#knownAt) return
     this.#adopt(item, askedAt)
     this.#publish()
+  }
+
+  /** Asks the host what is stored now. */
+  async read(): Promise<void> {
+    const askedAt = tick()
+    this.observe(await this.#fetch(this.#stored?.version), askedAt)
   }
 
   /** A click on a thumb, by what the user sees: it rates, flips, removes, or undoes that thumb's removal. */
@@ -104,13 +110,10 @@ export class Answer extends Store<AnswerState> {
 
   type(details: Details): void {
     const { draft, opinion, saving } = this.getSnapshot()
-    const before =
-      draft ?? (opinion && { ...detailsOf(opinion), rating: opinion.rating, base: detailsOf(opinion) })
-    if (!before || saving) return
+    if (saving) return
+    const before = draft ?? { ...detailsOf(opinion), rating: opinion?.rating, base: detailsOf(opinion) }
     const after = { ...before, ...details }
-    const stored = this.#stored
-    const unchanged =
-      stored && (after.note ?? '') === (stored.note ?? '') && after.category === stored.category
+    const unchanged = sameAsTyped(after, this.#stored) && (this.#stored || !after.rating)
     this.#keep(unchanged ? undefined : after)
     this.#publish()
   }
@@ -122,16 +125,30 @@ export class Answer extends Store<AnswerState> {
     this.#publish()
   }
 
-  /** Says whether all that was typed is now stored. */
-  async save(): Promise<boolean> {
+  /** Stores the draft, with `thumb` if one is given. A draft that has no rating yet has to wait for one. */
+  async save(thumb?: Rating): Promise<boolean> {
     const { draft, opinion: seen, saving } = this.getSnapshot()
-    if (!draft || saving) return !draft
-    const applied = (current?: Opinion) => ({ ...detailsOf(draft), rating: (current ?? draft).rating })
+    const rating = thumb ?? seen?.rating ?? draft?.rating
+    if (!draft || !rating || saving) return !saving
+    const applied = (current?: Opinion) => ({
+      ...detailsOf(draft),
+      rating: thumb ?? current?.rating ?? rating,
+    })
     return this.#change({
       kind: 'save',
       wanted: applied(seen),
       fits: (current) => alike(current, seen) || alike(current, draft.base),
       write: () => this.#put(applied(this.#stored)),
+    })
+  }
+
+  /** The answer's own text, which a correction starts from. Empty if its log does not have it. */
+  text(): Promise<string> {
+    // Behind the changes, since the first of them may be what gives the rating its id.
+    return this.#queue.add(async () => {
+      const ids = this.#stored ? [this.#stored.id] : []
+      const [found] = (await this.#remote.exchanges({ ids })).exchanges
+      return found?.exchange.available ? found.exchange.answer : ''
     })
   }
 
@@ -161,42 +178,47 @@ export class Answer extends Store<AnswerState> {
     while (fits(this.#stored)) {
       const refusal = await write()
       if (refusal?.code !== 'version-conflict') return refusal
-      this.#adopt(refusal.current ?? undefined)
+      // The refusal has only the fields that the stock plugin knows.
+      this.#adopt(refusal.current ? await this.#fetch(refusal.current.version) : undefined)
       if (sameOpinion(this.#stored, wanted)) return undefined
     }
     return { code: 'version-conflict', current: this.#stored ?? null }
   }
 
-  async #put(opinion: Opinion) {
+  async #fetch(version: string | undefined) {
+    const reply = await this.#remote.record({ ...this.#target, version })
+    return reply.ok ? reply.value : undefined
+  }
+
+  async #put({ rating, note, category, correction }: Opinion) {
+    const details = { note: note ?? null, category: category ?? null, correction: correction ?? null }
     const ifVersion = this.#stored?.version ?? null
-    const reply = await this.#remotes.messageFeedback.put({ ...this.#target, ...opinion, ifVersion })
+    const reply = await this.#remote.rate({ ...this.#target, rating, ...details, ifVersion })
     return reply.ok ? this.#adopt(reply.value) : reply.error
   }
 
   /** The rating is fetched first, so that Undo needs neither its log nor the reply to the delete. */
   async #remove(draft: Draft | undefined): Promise<Refusal | undefined> {
-    const { localFeedback } = this.#remotes
     const version = this.#stored?.version
-    const found = await localFeedback.record({ ...this.#target, version })
-    if (found.ok) {
-      const whole = found.value
+    const whole = await this.#fetch(version)
+    if (whole) {
       if (whole.version !== version) return { code: 'version-conflict', current: whole }
       this.#removed = { whole, draft }
-      const reply = await localFeedback.delete({ id: whole.id, ifVersion: version })
+      const reply = await this.#remote.delete({ id: whole.id, ifVersion: version })
       if (!reply.ok && reply.error.code === 'version-conflict') return reply.error
     }
     return this.#adopt(undefined)
   }
 
   async #undelete(rating: WholeRating) {
-    const reply = await this.#remotes.localFeedback.undelete({ rating })
+    const reply = await this.#remote.undelete({ rating })
     if (reply.ok) return this.#adopt(reply.value)
     // A database that was replaced since the removal can still take the thumb and the note.
     return 'current' in reply.error ? reply.error : this.#put({ ...detailsOf(rating), rating: rating.rating })
   }
 
   /** Everything learnt from the host passes here, so a change has the same effect however it is learnt of. */
-  #adopt(item: Item | undefined, knownAt = tick()): undefined {
+  #adopt(item: RatingRecord | undefined, knownAt = tick()): undefined {
     const removed = this.#removed
     if (item?.version !== this.#stored?.version) {
       this.#problem = undefined
@@ -221,7 +243,8 @@ export class Answer extends Store<AnswerState> {
   #publish() {
     const [stored, draft, last] = [this.#stored, this.#draft, this.#changes.at(-1)]
     const saving = this.#changes.some(({ kind }) => kind === 'save')
-    const outdated = draft && this.#knownAt > 0 && (stored ? !sameDetails(stored, draft.base) : !last)
+    const outdated =
+      draft && this.#knownAt > 0 && (stored ? !sameDetails(stored, draft.base) : draft.rating && !last)
     this.set({
       opinion: last ? last.wanted : stored,
       pending: last?.kind,

@@ -2,7 +2,8 @@ import type { Remotes } from '../remote'
 import { Answer, type Target } from './answer'
 import { once } from './once'
 
-export const answerKey = ({ sessionId, messageId }: Target) => JSON.stringify([sessionId, messageId])
+export const answerKey = ({ sessionId, messageId, rater }: Target & { rater?: string }) =>
+  JSON.stringify([sessionId, messageId, rater ?? ''])
 
 /** Every answer shown since the page was loaded. They outlast the views, and so do their drafts and Undo. */
 export class Answers {

@@ -1,22 +1,30 @@
-import type { MessageFeedback } from '../remote'
+import type { Remotes } from '../remote'
+import type { RatingRecord } from '../wire'
 import type { Answers } from './answers'
 import { tick } from './clock'
 import { failureOf, type Failure } from './failure'
 import { Live } from './live'
+import { readRatings } from './pages'
 import type { Dispose } from './store'
 
-/** The ratings of one conversation, read by one `list` however many answers show them. */
-export class Conversation extends Live<{ readonly failure?: Failure }> {
+export interface ConversationState {
+  /** The ratings of everyone but the user. */
+  readonly others: readonly RatingRecord[]
+  readonly failure?: Failure
+}
+
+/** The ratings of one conversation, read once however many answers show them. */
+export class Conversation extends Live<ConversationState> {
   readonly #sessionId: string
-  readonly #remote: MessageFeedback
+  readonly #remotes: Remotes
   readonly #answers: Answers
   readonly #messageIds = new Set<string>()
   #readAt = 0
 
-  constructor(sessionId: string, remote: MessageFeedback, answers: Answers) {
-    super({})
+  constructor(sessionId: string, remotes: Remotes, answers: Answers) {
+    super({ others: [] })
     this.#sessionId = sessionId
-    this.#remote = remote
+    this.#remotes = remotes
     this.#answers = answers
   }
 
@@ -30,15 +38,27 @@ export class Conversation extends Live<{ readonly failure?: Failure }> {
   protected async read() {
     const askedAt = tick()
     try {
-      const reply = await this.#remote.list({ sessionId: this.#sessionId })
+      // The stock call imports what the stock plugin left, and knows which session has this id now.
+      const reply = await this.#remotes.messageFeedback.list({ sessionId: this.#sessionId })
       const items = new Map(reply.ok ? reply.value.items.map((item) => [item.messageId, item]) : [])
+      const { records } = await readRatings(
+        this.#remotes.localFeedback,
+        { session: this.#sessionId },
+        Infinity,
+      )
+      const byVersion = new Map(records.map((record) => [record.version, record]))
       for (const id of new Set([...items.keys(), ...this.#messageIds])) {
-        this.#answer(id).observe(items.get(id), askedAt)
+        const item = items.get(id)
+        // A rating can change between the two calls.
+        const mine =
+          item &&
+          (byVersion.get(item.version) ?? records.find((record) => !record.rater && record.messageId === id))
+        this.#answer(id).observe(mine, askedAt)
       }
       this.#readAt = askedAt
-      this.set({})
+      this.set({ others: records.filter(({ rater }) => rater) })
     } catch (error) {
-      this.set({ failure: failureOf(error) })
+      this.update({ failure: failureOf(error) })
     }
   }
 

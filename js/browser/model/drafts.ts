@@ -1,7 +1,10 @@
-import type { Details, Opinion } from './opinion'
+import type { Rating } from '../wire'
+import type { Details } from './opinion'
 
-/** What was typed and is not saved. Its rating is used only if the stored one has gone. */
-export interface Draft extends Opinion {
+/** What was typed and is not saved. */
+export interface Draft extends Details {
+  /** Used only if the stored rating has gone. In the queue a note can come before its thumb, and has none. */
+  readonly rating?: Rating | undefined
   /** What was stored when the typing began. If that has changed, saving would overwrite something new. */
   readonly base: Details
 }

@@ -4,10 +4,10 @@ import { answerKey, type Answers } from './answers'
 import { tick } from './clock'
 import { failureOf, type Failure } from './failure'
 import { Live } from './live'
+import { LARGEST_PAGE, readRatings } from './pages'
 import { Row } from './row'
 
 const PAGE_SIZE = 25
-const LARGEST_PAGE = 1000
 const PREVIEW_CHARS = 400
 
 /** What the user asked to see. */
@@ -99,16 +99,7 @@ export class Listing extends Live<ListingState> {
   async #readRows(request: Request) {
     const { filter, count, askedAt, abort } = request
     const readAt = tick()
-    const records: ListedRating[] = []
-    let cursor: string | undefined
-    let unsearched = 0
-    do {
-      const limit = Math.min(count - records.length, LARGEST_PAGE)
-      const page = await this.#remote.list({ filter, limit, cursor }, abort.signal)
-      records.push(...page.ratings)
-      unsearched += page.unsearched ?? 0
-      cursor = page.next
-    } while (cursor && records.length < count)
+    const { records, ...rest } = await readRatings(this.#remote, filter, count, abort.signal)
 
     // Were a changed row to leave because it no longer matches, the next would slide under the pointer.
     const matching = this.#rowsOf(records, readAt)
@@ -125,8 +116,7 @@ export class Listing extends Live<ListingState> {
     return {
       rows: [...matching, ...kept].toSorted(newestFirst),
       aside: setAside,
-      hasMore: !!cursor,
-      unsearched,
+      ...rest,
     }
   }
 

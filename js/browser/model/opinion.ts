@@ -3,19 +3,26 @@ import type { Category, Rating } from '../wire'
 export interface Details {
   readonly note?: string | undefined
   readonly category?: Category | undefined
+  readonly correction?: string | undefined
 }
 
 export interface Opinion extends Details {
   readonly rating: Rating
 }
 
-/** A blank note is no note. */
-const noteOf = (details?: Details) => (details?.note?.trim() ? details.note : undefined)
+const FIELDS = ['note', 'category', 'correction'] as const
+
+/** A blank text is no text. */
+const unlessBlank = (text?: string) => (text?.trim() ? text : undefined)
 
 export const detailsOf = (details?: Details): Details => ({
-  note: noteOf(details),
+  note: unlessBlank(details?.note),
   category: details?.category,
+  correction: unlessBlank(details?.correction),
 })
-export const sameDetails = (a?: Details, b?: Details) =>
-  noteOf(a) === noteOf(b) && a?.category === b?.category
+
+/** Whether an editor would show the two alike, to the last space. */
+export const sameAsTyped = (a?: Details, b?: Details) =>
+  FIELDS.every((field) => (a?.[field] ?? '') === (b?.[field] ?? ''))
+export const sameDetails = (a?: Details, b?: Details) => sameAsTyped(detailsOf(a), detailsOf(b))
 export const sameOpinion = (a?: Opinion, b?: Opinion) => a?.rating === b?.rating && sameDetails(a, b)

@@ -6,6 +6,7 @@ import { Listing } from './listing'
 import { Query } from './query'
 import { Store } from './store'
 import { readTimeline, type Timeline } from './timeline'
+import { UnratedQueue } from './unrated'
 
 const TYPING_PAUSE_MS = 200
 
@@ -14,11 +15,13 @@ export interface ReviewState {
   readonly chosen: Filter
   readonly moreFilters?: boolean
   readonly sharesBy: Shares['by']
+  /** While there is one, it takes the place of the list. */
+  readonly queue?: UnratedQueue | undefined
 }
 
-/** The share of good answers of each model, or of the turns that used each tool. */
+/** The share of good answers of each model or rater, or of the turns that used each tool. */
 export interface Shares extends Stats {
-  readonly by: 'model' | 'tool'
+  readonly by: 'model' | 'tool' | 'rater'
 }
 
 export interface Overview {
@@ -29,7 +32,7 @@ export interface Overview {
   readonly tags: readonly Group[] | undefined
 }
 
-type Choosable = 'model' | 'tag' | 'tool' | 'provider' | 'workspace'
+type Choosable = 'model' | 'tag' | 'tool' | 'provider' | 'workspace' | 'rater'
 
 /** The Ratings page, or one conversation's tab, as the user left it. */
 export class Review extends Store<ReviewState> {
@@ -43,12 +46,14 @@ export class Review extends Store<ReviewState> {
   readonly choices = new Query<Partial<Record<Choosable, readonly string[]>>>()
   scrollTop = 0
   readonly #remote: Remotes['localFeedback']
+  readonly #answers: Answers
   #pause: ReturnType<typeof setTimeout> | undefined
 
   constructor(sessionId: string | undefined, remotes: Remotes, answers: Answers, exports: ExportSource) {
     super({ chosen: {}, sharesBy: 'model' })
     this.sessionId = sessionId
     this.#remote = remotes.localFeedback
+    this.#answers = answers
     this.listing = new Listing(this.filter, remotes, answers, (filter) => this.#summarise(filter))
     this.exporter = new Exporter(exports, this.#remote)
   }
@@ -60,8 +65,14 @@ export class Review extends Store<ReviewState> {
   }
 
   /** `when` keeps a field that is being typed in from asking at each key, or in mid-composition. */
-  choose(name: keyof Filter, value: string | boolean, when: 'now' | 'on-pause' | 'not-yet' = 'now'): void {
-    this.update({ chosen: { ...this.getSnapshot().chosen, [name]: value || undefined } })
+  choose(
+    name: keyof Filter,
+    value: string | boolean | undefined,
+    when: 'now' | 'on-pause' | 'not-yet' = 'now',
+  ): void {
+    // The user is the rater with no name.
+    const kept = name === 'rater' ? value : value || undefined
+    this.update({ chosen: { ...this.getSnapshot().chosen, [name]: kept } })
     clearTimeout(this.#pause)
     if (when === 'now') this.ask()
     if (when === 'on-pause') this.#pause = setTimeout(() => this.ask(), TYPING_PAUSE_MS)
@@ -75,6 +86,11 @@ export class Review extends Store<ReviewState> {
   showSharesBy(sharesBy: Shares['by']): void {
     this.update({ sharesBy })
     this.listing.refresh()
+  }
+
+  showQueue(shown: boolean): void {
+    this.getSnapshot().queue?.batch.clear()
+    this.update({ queue: shown ? new UnratedQueue(this.filter, this.#remote, this.#answers) : undefined })
   }
 
   showMoreFilters(moreFilters: boolean): void {
@@ -116,7 +132,7 @@ export class Review extends Store<ReviewState> {
 
   #readChoices() {
     const names: Choosable[] = this.getSnapshot().moreFilters
-      ? ['model', 'tag', 'tool', 'provider', 'workspace']
+      ? ['model', 'tag', 'tool', 'provider', 'workspace', 'rater']
       : ['model']
     void this.choices.load(async (signal) => {
       const read = async (by: Choosable) => {
@@ -128,5 +144,5 @@ export class Review extends Store<ReviewState> {
   }
 }
 
-export const isFiltered = (filter: Filter) => Object.values(filter).some(Boolean)
+export const isFiltered = (filter: Filter) => Object.values(filter).some((value) => value !== undefined)
 export const datesAreReversed = ({ since, until }: Filter) => Boolean(since && until && since > until)

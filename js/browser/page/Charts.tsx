@@ -6,11 +6,13 @@ import { useText } from '../text'
 import { Select } from './Select'
 import { cssShare, ShareBar } from './ShareBar'
 
+const NAMELESS = { model: 'chart.unknownModel', tool: 'chart.noTool', rater: 'rater.you' } as const
+
 export function Charts({ review }: { review: Review }) {
   const { t, number } = useText()
   const { sharesBy } = useStore(review)
   const { shares, timeline } = useStore(review.overview).value ?? {}
-  const remarks = (['conflicting', 'copies', 'unread'] as const).flatMap((name) =>
+  const remarks = (['ties', 'conflicting', 'copies', 'unread'] as const).flatMap((name) =>
     shares?.[name] ? t(`chart.${name}`, { count: number(shares[name]) }) : [],
   )
   return (
@@ -23,6 +25,7 @@ export function Charts({ review }: { review: Review }) {
             choices={[
               ['model', t('chart.model')],
               ['tool', t('chart.tool')],
+              ['rater', t('chart.rater')],
             ]}
             onChange={(by) => review.showSharesBy(by as Shares['by'])}
           />
@@ -48,11 +51,21 @@ function ShareChart({ by, groups }: Shares) {
   const { t, number, figures } = useText()
   return (
     <ul className="lf-shares" aria-label={t(`chart.${by}`)}>
-      {groups.map(({ key, share, low, high, positive, total, median }) => (
+      {groups.map(({ key, share, low, high, positive, total, median, agreement }) => (
         <li key={key ?? ''}>
           <span>
-            <span>{key ?? t(by === 'tool' ? 'chart.noTool' : 'chart.unknownModel')}</span>{' '}
-            {median && <span className="lf-quiet">{t('chart.median', { figures: figures(median) })}</span>}
+            <span>{key ?? t(NAMELESS[by])}</span>{' '}
+            {agreement && (
+              <span className="lf-quiet">
+                {t('chart.agreement', {
+                  agreed: number(agreement.agreed),
+                  compared: number(agreement.compared),
+                })}
+              </span>
+            )}
+            {by !== 'rater' && median && (
+              <span className="lf-quiet">{t('chart.median', { figures: figures(median) })}</span>
+            )}
           </span>
           <ShareBar share={share} low={low} high={high} />
           <span className="lf-quiet">

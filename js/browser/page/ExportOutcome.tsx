@@ -112,6 +112,7 @@ function Report({ file, report, requests }: Exported) {
         </p>
       )}
       {!!report.unsearched && <p>{t('list.unsearched', { count: number(report.unsearched) })}</p>}
+      {!!report.ties && <p>{t('chart.ties', { count: number(report.ties) })}</p>}
       {named('export.skipped', report.skipped)}
       {named('export.partial', report.partial)}
     </>

@@ -46,8 +46,33 @@ export function Filters({ review, onClear }: { review: Review; onClear(): void }
     </label>
   )
 
+  const check = (name: 'hasNote' | 'disputed') => (
+    <label className="lf-labelled">
+      <input
+        type="checkbox"
+        checked={chosen[name] ?? false}
+        onChange={(event) => review.choose(name, event.target.checked)}
+      />
+      {t(`filter.${name}`)}
+    </label>
+  )
+
+  // The user's name is empty, so "everyone" needs another value: the choices go by their place.
+  const raters = [undefined, ...new Set(['', ...(known?.rater ?? []), chosen.rater ?? ''])]
+  const rater = (
+    <Select
+      label={t('filter.rater')}
+      value={`${raters.indexOf(chosen.rater)}`}
+      choices={raters.map((name, index) => [
+        `${index}`,
+        name || t(name === '' ? 'rater.you' : 'filter.rater.all'),
+      ])}
+      onChange={(index) => review.choose('rater', raters[Number(index)])}
+    />
+  )
+
   /** A filter that applies is never hidden. */
-  const more = (name: keyof Filter, field: ReactNode) => (moreFilters || !!chosen[name]) && field
+  const more = (name: keyof Filter, field: ReactNode) => (moreFilters || chosen[name] !== undefined) && field
 
   return (
     <div className="lf-filters" role="search" aria-label={t('filter.label')}>
@@ -94,17 +119,9 @@ export function Filters({ review, onClear }: { review: Review; onClear(): void }
         {!review.sessionId && more('session', select('session', sessions))}
         {more('since', date('since'))}
         {more('until', date('until'))}
-        {more(
-          'hasNote',
-          <label className="lf-labelled">
-            <input
-              type="checkbox"
-              checked={chosen.hasNote ?? false}
-              onChange={(event) => review.choose('hasNote', event.target.checked)}
-            />
-            {t('filter.hasNote')}
-          </label>,
-        )}
+        {more('rater', rater)}
+        {more('disputed', check('disputed'))}
+        {more('hasNote', check('hasNote'))}
       </div>
       {failure && (
         <Failed what="problem.choices" failure={failure} onRetry={() => review.listing.refresh()} />

@@ -7,7 +7,9 @@ import type { Field, Revision } from '../wire'
 import { TextSkeleton } from './TextSkeleton'
 import { Entry, Turn } from './Turn'
 
-/** The whole turn, and every change to the rating. */
+const MARKS = { same: 'span', removed: 'del', added: 'ins' } as const
+
+/** The whole turn, how a correction differs from its answer, and every change to the rating. */
 export function RatingDetails({ row }: { row: Row }) {
   const text = useText()
   const { t } = text
@@ -23,11 +25,22 @@ export function RatingDetails({ row }: { row: Row }) {
     )
   }
 
-  const { exchange, revisions, changed } = value
+  const { exchange, revisions, changed, rating, correction, correctionDiff } = value
   return (
     <div className="lf-details">
       {exchange.available && <Turn row={row} exchange={exchange} />}
       <ul>
+        {correction && (
+          <Entry label={t('correction.title')}>
+            <p>
+              {correctionDiff?.map(({ change, text: words }, index) => {
+                const Mark = MARKS[change]
+                return <Mark key={index}>{words}</Mark>
+              }) ?? correction}
+            </p>
+            {rating === 'positive' && <span className="lf-quiet">{t('correction.unused')}</span>}
+          </Entry>
+        )}
         <Entry label={t('history.title')}>
           <ol className="lf-history" aria-label={t('history.title')}>
             {revisions.map((revision, index) => (
@@ -54,6 +67,7 @@ function describe(field: Field, before: Revision | undefined, after: Revision, t
   const { rating, category, note } = after
   if (field === 'rating') return t(`history.${before ? 'flipped' : 'rated'}.${rating}`)
   if (field === 'note') return t(`history.note.${note ? (before?.note ? 'edited' : 'added') : 'removed'}`)
+  if (field === 'correction') return t(`history.correction.${after.correction ? 'written' : 'removed'}`)
   return category
     ? t('history.category', { category: t(`category.${category}`) })
     : t('history.category.removed')

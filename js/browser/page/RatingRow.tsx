@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { RatingControls } from '../controls/RatingControls'
+import { Verdict } from '../controls/Verdict'
 import { Icon } from '../Icon'
 import type { Row } from '../model/row'
 import { openSession, revealAnswer, useIsArchived } from '../navigation'
@@ -65,7 +66,11 @@ export function RatingRow({ row, textFailed, showSession, onLeave }: Props) {
       )}
       {record.match && <Matched match={record.match} />}
 
-      <RatingControls answer={row.answer} place="row" orphan={orphan} />
+      {record.rater ? (
+        <Verdict record={record} />
+      ) : (
+        <RatingControls answer={row.answer} place="row" orphan={orphan} />
+      )}
 
       <div className="lf-facts">
         <span title={record.provider}>{record.model ?? t('chart.unknownModel')}</span>
@@ -83,7 +88,7 @@ export function RatingRow({ row, textFailed, showSession, onLeave }: Props) {
             <Icon name="chevron" size={14} />
           </button>
         )}
-        <RuleFromAnswer sessionId={record.sessionId} messageId={record.messageId} />
+        {!record.rater && <RuleFromAnswer sessionId={record.sessionId} messageId={record.messageId} />}
       </div>
       {rated && expanded && (archived || cannotOpen) && (
         <p className="lf-alert" role="status">

@@ -65,9 +65,12 @@ function textIn(language: string, t: Translate) {
       case 'version-conflict':
         return t(cause.current ? 'problem.changed' : 'problem.removed')
       case 'note-too-large':
-        return t('problem.note-too-large', { used: number(cause.actualBytes), limit: number(cause.maxBytes) })
+      case 'correction-too-large':
+        return t(`problem.${cause.code}`, { used: number(cause.actualBytes), limit: number(cause.maxBytes) })
       case 'failed':
         return t('problem.failed', { reason: reason(cause.failure) })
+      case 'turn-not-found':
+        return t('problem.target-not-found')
       default:
         return t(`problem.${cause.code}`)
     }
