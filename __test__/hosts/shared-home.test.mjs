@@ -48,12 +48,13 @@ describe.each(GENERATIONS)('dsh %s', (generation) => {
     })
     expect((await put(host, answer)).ok).toBe(true)
 
+    const [[format]] = await runSql(database, 'PRAGMA user_version')
     await runSql(database, 'PRAGMA user_version = 999')
     const next = await prompt(host, answer.sessionId, 'Two')
     await expect(put(host, next)).rejects.toThrow(database)
     await expect(put(host, next)).rejects.toThrow(/upgrade/i)
 
-    await runSql(database, 'PRAGMA user_version = 2')
+    await runSql(database, `PRAGMA user_version = ${format}`)
     expect((await put(host, next)).ok).toBe(true)
   })
 })
