@@ -157,7 +157,7 @@ describe.each(WEB_GENERATIONS)('keeping the place on dsh %s', (generation) => {
     }
     await expectToFit(actionsOf(page), [600, 390, 1280])
     const ratings = await openRatingsOf(conversation, page)
-    await ratings.locator('.lf-shares').getByText(LONG_MODEL).waitFor()
+    await ratings.getByRole('list', { name: 'Good answers by model' }).getByText(LONG_MODEL).waitFor()
     await expectToFit(ratings, [1280, 600, 390])
   })
 })
