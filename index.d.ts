@@ -620,8 +620,8 @@ export type RatedExchange = {
 export type Rating = "positive" | "negative";
 /** One rating in full. */
 export type RatingDetail = {
-	/** For each revision, what it changed. */
-	readonly changed: ReadonlyArray<ReadonlyArray<Field>>;
+	/** For each revision, what it changed, if that was asked for. */
+	readonly changed?: ReadonlyArray<ReadonlyArray<Field>>;
 	readonly exchange: Exchange;
 	/** From the answer to its correction, if there are both. */
 	readonly correctionDiff?: ReadonlyArray<ChangedWords>;
@@ -861,6 +861,8 @@ export type ShowRequest = {
 	readonly id: number;
 	/** Cuts no argument, result or diff. */
 	readonly full?: boolean | undefined;
+	/** Also says what each revision `changed`. */
+	readonly changed?: boolean | undefined;
 };
 /** Why a rating gave no row. */
 export type SkipReason = "unsupported-content" | "cut-off" | "too-long" | "contradictory" | "other-lifecycle" | "duplicate" | "negative" | "unpaired" | "other-split" | UnavailableReason;

@@ -299,7 +299,6 @@ describe('one rating', () => {
     expect((await home.ratings.show({ id: record.id })).value).toEqual({
       ...record,
       ...opinion,
-      changed: [['rating'], ['rating', 'category', 'note']],
       rating: 'negative',
       model: 'pro',
       turn: 2,

@@ -111,7 +111,10 @@ test('a deleted correction is in none of our files, and Undo brings it back with
   )
   unwrap(await ratings.undelete({ rating }))
   expect(unwrap(await ratings.record(request))).toEqual(rating)
-  expect(unwrap(await ratings.show({ id })).changed).toEqual([['rating', 'correction'], ['correction']])
+  expect(unwrap(await ratings.show({ id, changed: true })).changed).toEqual([
+    ['rating', 'correction'],
+    ['correction'],
+  ])
 })
 
 test('list takes a rater, and finds the answers on which raters disagree', async () => {

@@ -51,10 +51,7 @@ async function everythingIn(home) {
   const { ratings } = await home.ratings.list()
   const shown = await Promise.all(ratings.map(({ id }) => home.ratings.show({ id })))
   return new Map(
-    shown.map(({ value }) => [
-      value.sessionId,
-      { ...value, id: undefined, exchange: undefined, changed: undefined },
-    ]),
+    shown.map(({ value }) => [value.sessionId, { ...value, id: undefined, exchange: undefined }]),
   )
 }
 

@@ -538,8 +538,8 @@ export type RatedExchange = {
 export type Rating = 'positive' | 'negative'
 /** One rating in full. */
 export type RatingDetail = {
-  /** For each revision, what it changed. */
-  readonly changed: ReadonlyArray<ReadonlyArray<Field>>
+  /** For each revision, what it changed, if that was asked for. */
+  readonly changed?: ReadonlyArray<ReadonlyArray<Field>>
   readonly exchange: Exchange
   /** From the answer to its correction, if there are both. */
   readonly correctionDiff?: ReadonlyArray<ChangedWords>
@@ -798,6 +798,8 @@ export type ShowRequest = {
   readonly id: number
   /** Cuts no argument, result or diff. */
   readonly full?: boolean | undefined
+  /** Also says what each revision `changed`. */
+  readonly changed?: boolean | undefined
 }
 /** Why a rating gave no row. */
 export type SkipReason =

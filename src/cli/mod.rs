@@ -188,7 +188,9 @@ async fn dispatch(command: Command, home: &Home, ratings: &Ratings, terminal: &T
     match command {
         Command::Rate(args) => rate::rate(ratings, args, terminal).await,
         Command::List(args) => list::list(&ratings.review(), args, terminal),
-        Command::Show { id, full } => show::show(&ratings.review(), &ShowRequest { id, full }, terminal),
+        Command::Show { id, full } => {
+            show::show(&ratings.review(), &ShowRequest { id, full, changed: false }, terminal)
+        }
         Command::Delete { id } => show::delete(&ratings.editor, id, terminal).await,
         Command::Stats(flags) => stats::stats(&ratings.review(), &request(&flags)?, terminal),
         Command::Compare(flags) => compare::compare(&ratings.review(), &request(&flags)?, terminal),

@@ -23,7 +23,8 @@ pub fn show(review: &Review, request: &ShowRequest, terminal: &Terminal) -> Resu
     if terminal.json {
         return terminal.print_json([detail]).map(|()| Exit::Done);
     }
-    let Detail { rating: WholeRating { record, revisions }, changed, exchange, correction_diff } = detail;
+    let changed = detail.rating.changed();
+    let Detail { rating: WholeRating { record, revisions }, exchange, correction_diff, .. } = detail;
     let Record { session, rater, item, correction, origin, .. } = record;
     let text = match exchange {
         Exchange::Available { text, .. } => Ok(text),

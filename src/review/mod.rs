@@ -61,6 +61,10 @@ pub struct ShowRequest {
     #[serde(default)]
     #[ts(as = "Option<_>", optional = nullable)]
     pub full: bool,
+    /// Also says what each revision `changed`.
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional = nullable)]
+    pub changed: bool,
 }
 
 /// One rating in full.
@@ -69,8 +73,10 @@ pub struct ShowRequest {
 pub struct Detail {
     #[serde(flatten)]
     pub rating: WholeRating,
-    /// For each revision, what it changed.
-    pub changed: Vec<Vec<Field>>,
+    /// For each revision, what it changed, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub changed: Option<Vec<Vec<Field>>>,
     pub exchange: Exchange,
     /// From the answer to its correction, if there are both.
     #[serde(rename = "correctionDiff", skip_serializing_if = "Option::is_none")]
@@ -130,7 +136,7 @@ impl<'a> Review<'a> {
         Self { store, logs, turns: Turns::new(store, logs, cancel) }
     }
 
-    pub fn show(&self, &ShowRequest { id, full }: &ShowRequest) -> Result<Outcome<Detail>> {
+    pub fn show(&self, &ShowRequest { id, full, changed }: &ShowRequest) -> Result<Outcome<Detail>> {
         let found = self
             .store
             .read(|db| ratings::by_id(db, id)?.map(|record| ratings::whole(db, record)).transpose())?;
@@ -140,7 +146,8 @@ impl<'a> Review<'a> {
         let corrected = text.as_ref().ok().zip(rating.record.correction.as_ref());
         let correction_diff =
             corrected.map(|(text, correction)| correction::difference(&text.answer, correction));
-        Ok(Ok(Detail { changed: rating.changed(), rating, exchange: text.into(), correction_diff }))
+        let changed = changed.then(|| rating.changed());
+        Ok(Ok(Detail { changed, rating, exchange: text.into(), correction_diff }))
     }
 
     pub fn record(&self, request: &RecordRequest) -> Result<Outcome<WholeRating>> {

@@ -128,7 +128,9 @@ async fn a_rating_records_where_its_answer_came_from_and_who_changed_it() {
     let record = ratings.review().page(&PageRequest::default()).unwrap().ratings.remove(0).record;
     assert_eq!(json!(record.origin), json!({ "provider": "maker", "model": "mark-1", "turn": 3 }));
     let detail = ratings
-        .run(move |ratings| ratings.review().show(&ShowRequest { id: record.id, full: false }))
+        .run(move |ratings| {
+            ratings.review().show(&ShowRequest { id: record.id, full: false, changed: false })
+        })
         .await
         .unwrap()
         .unwrap();

@@ -49,7 +49,7 @@ export class Row extends Store<RowState> {
     this.update({ expanded })
     if (!expanded) return
     void this.details.load(async (signal) => {
-      const reply = await this.#remote.show({ id: this.record.id }, signal)
+      const reply = await this.#remote.show({ id: this.record.id, changed: true }, signal)
       return reply.ok ? reply.value : undefined
     })
   }

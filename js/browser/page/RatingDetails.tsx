@@ -25,7 +25,7 @@ export function RatingDetails({ row }: { row: Row }) {
     )
   }
 
-  const { exchange, revisions, changed, rating, correction, correctionDiff } = value
+  const { exchange, revisions, changed = [], rating, correction, correctionDiff } = value
   return (
     <div className="lf-details">
       {exchange.available && <Turn row={row} exchange={exchange} />}
