@@ -11,7 +11,7 @@ use super::Review;
 use super::prompts::prompt_of;
 use crate::host::SessionLog;
 use crate::journal::{Body, Contexts, Prompt, Turn};
-use crate::model::{Filter, Id, Millis, Selection};
+use crate::model::{Filter, Id, Millis, Record, Selection};
 use crate::store::ratings;
 use crate::{Fault, Result};
 
@@ -106,14 +106,8 @@ impl Review<'_> {
         let filter = Filter { workspace: Some(prompt.workspace.clone()), ..Filter::default() };
         let prompts = self.prompts(&Selection { filter, ..Selection::default() }, |_| true)?;
         let ids = prompts.iter().filter(|(_, other)| *other == prompt).map(|(id, _)| *id).k_largest(2 * MOST);
-        self.store.read(|db| {
-            ids.filter_map(|id| ratings::by_id(db, id).transpose())
-                .map_ok(|record| Alternative {
-                    session_id: record.session.id,
-                    message_id: record.item.message_id,
-                })
-                .collect()
-        })
+        let answer = |it: Record| Alternative { session_id: it.session.id, message_id: it.item.message_id };
+        Ok(self.store.read(|db| ratings::by_ids(db, ids))?.into_iter().map(answer).collect())
     }
 }
 

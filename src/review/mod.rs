@@ -25,7 +25,6 @@ use std::num::NonZeroUsize;
 use std::slice;
 
 use itertools::Itertools;
-use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
@@ -163,10 +162,7 @@ impl<'a> Review<'a> {
         if ids.len() > MAX_PAGE as usize {
             return Err(Fault::Invalid(format!("ids: more than {MAX_PAGE}")));
         }
-        let by_id = |db: &Connection| {
-            ids.iter().unique().filter_map(|id| ratings::by_id(db, *id).transpose()).collect()
-        };
-        let records: Vec<_> = self.store.read(by_id)?;
+        let records = self.store.read(|db| ratings::by_ids(db, ids.iter().copied().unique()))?;
         let texts = records.iter().zip(self.texts(&records, *max_chars)?);
         Ok(Exchanges {
             exchanges: texts

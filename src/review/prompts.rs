@@ -7,7 +7,7 @@ use super::Review;
 use crate::Result;
 use crate::host::{Reach, SessionLog};
 use crate::journal::{Contexts, Prompt, Turn};
-use crate::model::{Record, Selection};
+use crate::model::Selection;
 use crate::store::{prompts, ratings};
 
 /// What the model had before the first step of the turn.
@@ -25,8 +25,7 @@ impl Review<'_> {
         let stored = self.store.read(|db| prompts::of(db, selection))?;
         let unknown =
             stored.iter().filter(|(id, prompt)| prompt.is_none() && wanted(**id)).map(|(id, _)| *id);
-        let mut unread: Vec<Record> =
-            self.store.read(|db| unknown.filter_map(|id| ratings::by_id(db, id).transpose()).collect())?;
+        let mut unread = self.store.read(|db| ratings::by_ids(db, unknown))?;
         unread.retain(|record| self.turns.may_have_log(record.session.id.as_bytes()));
 
         let mut learnt = Vec::new();

@@ -35,7 +35,7 @@ impl<'a> Rated<'a> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        self.review.store.read(|db| ids.iter().filter_map(|id| ratings::by_id(db, *id).transpose()).collect())
+        self.review.store.read(|db| ratings::by_ids(db, ids))
     }
 
     /// Whether any answer among these entries is rated.

@@ -78,6 +78,11 @@ pub fn by_id(db: &Connection, id: i64) -> Result<Option<Record>> {
     db.prepare_cached(select!(record_columns!(), "r.id = ?"))?.query_row([id], record).optional()
 }
 
+/// In the order given, without those that are gone.
+pub fn by_ids(db: &Connection, ids: impl IntoIterator<Item = i64>) -> Result<Vec<Record>> {
+    ids.into_iter().filter_map(|id| by_id(db, id).transpose()).collect()
+}
+
 /// Every session with this id that has ratings. It hops through the index, from one to the next.
 pub fn sessions_with_id(db: &Connection, id: &Id) -> Result<Vec<Session>> {
     // Any blob sorts after all text.
