@@ -7,6 +7,8 @@ import { SessionLog } from '../support/session-log.mjs'
 /** Sets the title, clears the screen in both spellings, overwrites the line and reverses the rest. */
 const HOSTILE = '\x1b]0;title\x07\x1b[2J\x9b2J\r\b\u202Eend'
 const STEERING = /[^\P{Cc}\n\t]|\u202E/u
+/** Bold, dim and colours: the only escapes that are ours. */
+const STYLE = /\p{Cc}\[\d+m/gu
 
 const COMMANDS = ['list', 'list --json', 'show 1', 'show 1 --json', 'stats', 'stats --by workspace', 'check']
 
@@ -47,12 +49,23 @@ test('JSON and exported files keep such text exactly', async () => {
 
 // The flags of `script` below are those of util-linux.
 describe.runIf(process.platform === 'linux')('on a terminal', () => {
-  /** What reaches a pseudo-terminal from standard output. Standard error has our own progress bar. */
-  async function onTerminal(home, command, columns) {
+  /** What reaches a colour terminal from standard output. Standard error has our own progress bar. */
+  async function inColour(home, command, columns, settings) {
     const line = `stty cols ${columns} rows 24 -onlcr; "$NODE" "$CLI" ${command} 2>/dev/null`
-    const env = { SHELL: '/bin/sh', NODE: process.execPath, CLI, DSH_HOME: home.path }
-    return (await execa('script', ['-qc', line, '/dev/null'], { env, stdin: 'ignore' })).stdout
+    const terminal = { PATH: process.env.PATH, SHELL: '/bin/sh', TERM: 'xterm', ...settings }
+    const env = { ...terminal, NODE: process.execPath, CLI, DSH_HOME: home.path, HOME: home.scratch }
+    const options = { env, extendEnv: false, stdin: 'ignore' }
+    return (await execa('script', ['-qc', line, '/dev/null'], options)).stdout
   }
+
+  const onTerminal = async (...call) => (await inColour(...call)).replaceAll(STYLE, '')
+
+  test('headings are bold, unless NO_COLOR is set', async () => {
+    const home = await hostileHome()
+
+    expect(await inColour(home, 'show 1', 300)).toContain('\x1b[1mAnswer\x1b[0m')
+    expect(await inColour(home, 'show 1', 300, { NO_COLOR: '1' })).not.toMatch(STEERING)
+  })
 
   test('no stored text can steer it, not even in an export', async () => {
     const home = await hostileHome()
