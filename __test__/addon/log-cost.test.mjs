@@ -1,6 +1,6 @@
 import { readFileSync, statSync, truncateSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { writeLog } from '../support/log-files.mjs'
+import { writeAnswers, writeLog } from '../support/log-files.mjs'
 import { processForTest } from '../support/processes.mjs'
 import { collectExport, ratedHome } from '../support/rated-home.mjs'
 import { scratchHome } from '../support/scratch.mjs'
@@ -61,8 +61,8 @@ describe.runIf(process.platform === 'linux')('by the kernel’s count,', () => {
       createdAt: 0,
       cwd: '/work',
       turns: [
-        { messageId: `${id}-long`, answer: 'x'.repeat(MIB) },
         { messageId: `${id}a` },
+        { messageId: `${id}-long`, answer: 'x'.repeat(MIB) },
         { messageId: `${id}b` },
       ],
     }))
@@ -78,6 +78,40 @@ describe.runIf(process.platform === 'linux')('by the kernel’s count,', () => {
     })
 
     expect(Math.round(read / size)).toBe(1)
+  })
+
+  test('a csv export reads each log once, however far apart its ratings are', async () => {
+    const home = ratedHome()
+    const turns = [{ messageId: 'long', answer: 'x'.repeat(8 * MIB) }, { messageId: 'a' }, { messageId: 'b' }]
+    const { size } = statSync(writeLog(home, { id: 'long', createdAt: 0, turns }))
+    const [first, last] = ['a', 'b'].map((messageId) => ({
+      sessionId: 'long',
+      workspace: '/project',
+      messageId,
+    }))
+    const between = Array.from({ length: 2500 }, (_, index) => ({ sessionId: `other-${index % 1250}` }))
+    const ids = (await home.seed([first, ...between, last])).map(({ id }) => id)
+
+    const read = await bytesRead(process, async () => {
+      const { text } = await collectExport(home.ratings.export({ format: 'csv' }))
+      const written = text.match(/(?<=^")\d+/gm).map(Number)
+      expect(written.toSorted((a, b) => a - b)).toEqual(ids)
+    })
+
+    expect(Math.round(read / size)).toBe(1)
+  })
+
+  test('a dpo export of many ratings writes no temporary file', async () => {
+    const home = ratedHome()
+    const sessions = Array.from({ length: 600 }, (_, index) => writeAnswers(home, `session-${index}`, 20))
+    await home.seed(sessions.flat().map((it) => ({ ...it, workspace: '/project', sessionCreatedAt: 1 })))
+
+    const written = await rise(process, 'io', 'wchar', async () => {
+      const { report } = await collectExport(home.ratings.export({ format: 'dpo' }))
+      expect(report.skipped.map(({ reason }) => reason)).toEqual(['duplicate', 'unpaired'])
+    })
+
+    expect(written).toBeLessThan(MIB / 16)
   })
 
   test('a page reads little of the database under the common filters', async () => {

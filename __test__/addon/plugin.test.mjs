@@ -1,4 +1,5 @@
 /** The plugin in a stand-in for the harness, for moments that a real one passes too quickly or too slowly. */
+import { setMaxListeners } from 'node:events'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { apply } from '../../dist/index.js'
@@ -90,6 +91,7 @@ describe('an export through the Remote', () => {
   test('stops at its signal, and makes room for another even if its reader never returns', async () => {
     const remote = await remoteWithRatings()
     const reading = new AbortController()
+    setMaxListeners(0, reading.signal)
     const streams = Array.from({ length: 8 }, () => remote.export(request, reading.signal))
     await Promise.all(streams.map((stream) => stream.next()))
     await expect(remote.exportStart(request)).rejects.toMatchObject({ code: 'limit-exceeded' })

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::options::Options;
@@ -15,8 +14,8 @@ use crate::model::{Millis, Record};
 use crate::review::{Figures, TurnText};
 use crate::transfer::export::{Output, Source};
 
-/// Rows are in the order of the ratings, so this many wait while their logs are read one after another.
-const BATCH: usize = 1000;
+/// A log is read once, for all its ratings. So many rows may wait for their place in the order of ids.
+const MAX_WAITING: usize = 1000;
 
 /// Without the byte order mark, Excel reads UTF-8 in the system's code page.
 const HEADING: &str = "\u{FEFF}id,createdAt,updatedAt,rating,category,note,model,provider,workspace,sessionId,sessionCreatedAt,turn,messageId,version,request,answer,actions,steps,inputTokens,outputTokens,seconds,rater,correction\r\n";
@@ -27,28 +26,24 @@ const MAX_CELL_UNITS: usize = 32_000;
 pub fn write(source: &Source, options: &Options, output: &mut Output) -> Result<()> {
     output.write(HEADING);
     let scan = |log: &SessionLog| Scrubber::of(log, options.redaction.as_ref());
-    for batch in &source.snapshot.records(&source.selection).chunks(BATCH) {
-        let mut rows = BTreeMap::new();
-        source.logs.each_log(
-            [batch.collect()],
-            |_| Reach::End,
-            scan,
-            |ratings, log, scrubber| {
-                scrubber.learn_ratings(ratings);
-                for record in ratings {
-                    let turn = log.place(record).ok().and_then(|place| Turn::at(&log.entries, place));
-                    rows.insert(
-                        record.id,
-                        row(record, turn.map(|turn| TurnText::of(&record.session, &turn, None)), &scrubber),
-                    );
-                }
-                output.count_removed(scrubber.removed());
-                output.advance(ratings.len())
-            },
-        )?;
-        rows.values().try_for_each(|row| output.row(&[row]))?;
-    }
-    Ok(())
+    let mut waiting = BTreeMap::new();
+    let write = |ratings: &[Record], log: &SessionLog, scrubber: Scrubber| {
+        scrubber.learn_ratings(ratings);
+        for record in ratings {
+            let turn = log.place(record).ok().and_then(|place| Turn::at(&log.entries, place));
+            let turn = turn.map(|turn| TurnText::of(&record.session, &turn, None));
+            waiting.insert(record.id, row(record, turn, &scrubber));
+        }
+        while waiting.len() > MAX_WAITING
+            && let Some((_, row)) = waiting.pop_first()
+        {
+            output.row(&[&row])?;
+        }
+        output.count_removed(scrubber.removed());
+        output.advance(ratings.len())
+    };
+    source.logs.each_log(source.selected_oldest_first(), |_| Reach::End, scan, write)?;
+    waiting.values().try_for_each(|row| output.row(&[row]))
 }
 
 /// The turn's cells are empty if it could not be read.

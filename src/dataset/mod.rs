@@ -2,7 +2,7 @@
 //!
 //! | Stage | Files |
 //! |---|---|
-//! | Find the ratings, and the sessions that are forks of one another | `source` |
+//! | Find the ratings, and the sessions that began alike | `source`, `family` |
 //! | Decide which steps each rating labels | `label`, `copies`, `split`, and for pairs `pairing` |
 //! | Redact and measure each message once | `scrubber`, `redact`, `part`, `arguments`, `tokens` |
 //! | Make a step and its context a well-formed conversation that fits | `example`, `fit` |
@@ -13,6 +13,7 @@ mod arguments;
 mod copies;
 mod csv;
 mod example;
+mod family;
 mod fit;
 mod formats;
 mod label;
@@ -28,7 +29,6 @@ mod source;
 mod split;
 pub mod tokens;
 
-use self::copies::Copies;
 use self::options::Options;
 use crate::Result;
 use crate::store::queries;
@@ -42,7 +42,7 @@ pub fn write(source: &Source, request: &ExportRequest, output: &mut Output) -> R
     }
     match options.format {
         Format::Csv => csv::write(source, options, output),
-        Format::Dpo => pairs::write(source, &Copies::find(source, options, output)?, options, output),
-        _ => rows::write(source, &Copies::find(source, options, output)?, options, output),
+        Format::Dpo => pairs::write(source, options, output),
+        _ => rows::write(source, options, output),
     }
 }

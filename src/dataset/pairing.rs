@@ -1,10 +1,9 @@
 //! Finds the liked and disliked steps that follow the same prompt. A prompt includes the earlier steps of
-//! its turn, so two replies meet only at the first message in which they differ. Only digests are set aside.
+//! its turn, so two replies meet only at the first message in which they differ.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
 use super::copies::Copies;
 use super::label::RatedLog;
@@ -12,28 +11,25 @@ use super::omission::{Omission, account};
 use super::options::Options;
 use super::split;
 use crate::Result;
-use crate::host::{Reach, SessionLog};
-use crate::journal::{Context, Digest, Prompt};
-use crate::model::{Id, Record};
-use crate::store::scratch::{Scratch, key};
+use crate::host::SessionLog;
+use crate::journal::{Digest, Prompt, digest};
+use crate::model::Record;
 use crate::transfer::export::{Output, SkipReason, Source};
 
-/// A labelled step, with enough to find it again.
-#[derive(Clone, Serialize, Deserialize)]
+/// A labelled step, with enough to find it again. It holds no text.
+#[derive(Clone, Copy)]
 pub struct Side {
     pub rating: i64,
-    pub step: Id,
     /// Counts the logs in the order that they were read.
     pub log: usize,
+    pub place: usize,
+    pub said: Digest,
+    prompt: Digest,
     liked: bool,
     is_rated_message: bool,
     in_split: bool,
-    said: Digest,
-    /// Of the workspace and the first request. Logs that agree in it have much of their text in common.
-    opening: Digest,
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Pair {
     pub chosen: Side,
     pub rejected: Side,
@@ -41,76 +37,101 @@ pub struct Pair {
     pub corrects: bool,
 }
 
-/// What became of each rating's steps. One rating can be in many pairs, so it is reported at the end.
-pub struct Outcomes(Scratch);
+/// What became of each rating's steps. One rating can be in many pairs, so it is reported after them all.
+#[derive(Default)]
+pub struct Outcomes(BTreeMap<i64, Outcome>);
+
+#[derive(Default)]
+struct Outcome {
+    gave_rows: bool,
+    /// The one that says most.
+    omission: Option<Omission>,
+}
 
 impl Outcomes {
-    pub fn add(&self, rating: i64, outcome: Result<(), &Omission>) -> Result<()> {
-        self.0.add(rating as u128, &(rating, outcome))
+    pub fn add(&mut self, rating: i64, result: Result<(), &Omission>) {
+        let outcome = self.0.entry(rating).or_default();
+        let Err(omission) = result else { return outcome.gave_rows = true };
+        let weight = |it: &Omission| (!it.reason.is_routine(), it.reason != SkipReason::Unpaired);
+        if outcome.omission.as_ref().is_none_or(|kept| weight(kept) <= weight(omission)) {
+            outcome.omission = Some(omission.clone());
+        }
     }
 
-    pub fn report(self, output: &mut Output) -> Result<()> {
-        self.0.each_group(|outcomes: Vec<(i64, Result<(), Omission>)>| {
-            let (id, gave_rows) = (outcomes[0].0, outcomes.iter().any(|(_, outcome)| outcome.is_ok()));
-            let mut omissions: Vec<_> =
-                outcomes.into_iter().filter_map(|(_, outcome)| outcome.err()).collect();
-            // Any other reason says more.
-            omissions.sort_by_key(|omission| omission.reason != SkipReason::Unpaired);
-            account(id, gave_rows, &omissions, output);
-            Ok(())
-        })
+    pub fn report(self, output: &mut Output) {
+        for (id, Outcome { gave_rows, omission }) in self.0 {
+            account(id, gave_rows, omission.as_slice(), output);
+        }
     }
 }
 
-/// Gives the pairs, grouped by the opening of their chosen sides.
-pub fn find(
-    source: &Source,
-    copies: &Copies,
-    options: &Options,
-    output: &mut Output,
-) -> Result<(Scratch, Outcomes)> {
-    let (by_prompt, pairs, outcomes) = (Scratch::new()?, Scratch::new()?, Outcomes(Scratch::new()?));
-    let mut logs = 0;
-    let label = |selected: &[Record], log: &SessionLog, ()| {
+/// Gathers the labelled steps of one family.
+#[derive(Default)]
+pub struct Pairing {
+    logs: usize,
+    sides: Vec<Side>,
+    pairs: Vec<Pair>,
+    outcomes: Outcomes,
+}
+
+impl Pairing {
+    pub fn add(
+        &mut self,
+        selected: &[Record],
+        log: &SessionLog,
+        copies: &Copies,
+        source: &Source,
+        options: &Options,
+    ) -> Result<()> {
         let rated = RatedLog::new(log, &source.all_ratings(&log.session.id)?, options);
-        let (workspace, in_split) = (&log.session.workspace, split::includes(options.split, source, log));
-        let opening = key((workspace, split::opening(&log.entries).map(|request| request.text())));
+        let in_split = split::includes(options.split, source, log);
         for record in selected {
-            let claim = copies.claim(&rated, record)?;
-            let side = |context: &Context| {
-                let step = context.step.message.id.clone();
-                let is_rated_message = step == record.item.message_id;
-                let (rating, liked, said) = (record.id, claim.liked, context.step.digest());
-                Side { rating, step, log: logs, liked, is_rated_message, in_split, said, opening }
+            let claim = copies.claim(&rated, record);
+            let side = |place| {
+                let context = rated.context(place);
+                Side {
+                    rating: record.id,
+                    log: self.logs,
+                    place,
+                    said: context.step.digest(),
+                    prompt: digest(Prompt::of(&log.session.workspace, &context)),
+                    liked: claim.liked,
+                    is_rated_message: context.step.message.id == record.item.message_id,
+                    in_split,
+                }
             };
             if claim.steps.is_empty() {
-                claim.omissions.iter().try_for_each(|omission| outcomes.add(record.id, Err(omission)))?;
+                claim.omissions.iter().for_each(|omission| self.outcomes.add(record.id, Err(omission)));
             }
-            for context in claim.steps.iter().map(|&place| rated.context(place)) {
-                by_prompt.add(key(Prompt::of(workspace, &context)), &side(&context))?;
-            }
-            match claim.correction.filter(|it| it.has_rival).map(|it| side(&rated.context(it.place))) {
+            self.sides.extend(claim.steps.iter().copied().map(side));
+            match claim.correction.filter(|it| it.has_rival).map(|it| side(it.place)) {
                 Some(side) if in_split => {
-                    pairs.add(opening, &Pair { chosen: side.clone(), rejected: side, corrects: true })?
+                    self.pairs.push(Pair { chosen: side, rejected: side, corrects: true })
                 }
-                Some(_) => outcomes.add(record.id, Err(&Omission::other_split()))?,
+                Some(_) => self.outcomes.add(record.id, Err(&Omission::other_split())),
                 None => {}
             }
         }
-        logs += 1;
-        output.advance(selected.len())
-    };
-    source.logs.each_log(source.selected(), |_| Reach::End, |_| (), label)?;
-    by_prompt.each_group(|sides| {
-        pair(sides, &outcomes, |pair| pairs.add(pair.chosen.opening, &pair))?;
-        output.advance(0)
-    })?;
-    Ok((pairs, outcomes))
+        self.logs += 1;
+        Ok(())
+    }
+
+    /// The pairs, sorted by their logs, and what became of the steps that are in none.
+    pub fn finish(self) -> (Vec<Pair>, Outcomes) {
+        let Self { mut sides, mut pairs, mut outcomes, .. } = self;
+        sides.sort_unstable_by_key(|side| (side.prompt, side.rating));
+        for replies in sides.chunk_by(|a, b| a.prompt == b.prompt) {
+            pair(replies, &mut pairs, &mut outcomes);
+        }
+        pairs.sort_by_key(|Pair { chosen, rejected, .. }| {
+            (chosen.log, rejected.log, chosen.rating, rejected.rating)
+        });
+        (pairs, outcomes)
+    }
 }
 
 /// Pairs each thing that was liked after one prompt with each that was disliked.
-fn pair(mut sides: Vec<Side>, outcomes: &Outcomes, mut found: impl FnMut(Pair) -> Result<()>) -> Result<()> {
-    sides.sort_by_key(|side| side.rating);
+fn pair(sides: &[Side], pairs: &mut Vec<Pair>, outcomes: &mut Outcomes) {
     // The earliest rating speaks for all that give the same words the same label.
     let mut speakers = IndexMap::new();
     sides.iter().for_each(|side| _ = speakers.entry((side.liked, side.said)).or_insert(side));
@@ -123,11 +144,11 @@ fn pair(mut sides: Vec<Side>, outcomes: &Outcomes, mut found: impl FnMut(Pair) -
         if !(is_disputed(chosen) && is_disputed(rejected)) {
             paired.extend([chosen, rejected].map(|side| ((side.liked, side.said), side.rating)));
             if chosen.in_split {
-                found(Pair { chosen: chosen.clone(), rejected: rejected.clone(), corrects: false })?;
+                pairs.push(Pair { chosen: *chosen, rejected: *rejected, corrects: false });
             } else {
-                [chosen, rejected]
-                    .iter()
-                    .try_for_each(|side| outcomes.add(side.rating, Err(&Omission::other_split())))?;
+                for side in [chosen, rejected] {
+                    outcomes.add(side.rating, Err(&Omission::other_split()));
+                }
             }
         }
     }
@@ -137,7 +158,7 @@ fn pair(mut sides: Vec<Side>, outcomes: &Outcomes, mut found: impl FnMut(Pair) -
         .filter(|side| side.is_rated_message)
         .map(|side| ((side.liked, side.said), side.rating))
         .collect();
-    for side in &sides {
+    for side in sides {
         let twin = whole_replies.get(&(!side.liked, side.said)).filter(|_| side.is_rated_message);
         let omission = match (paired.get(&(side.liked, side.said)), twin) {
             (Some(&speaker), _) if speaker == side.rating => continue,
@@ -152,7 +173,6 @@ fn pair(mut sides: Vec<Side>, outcomes: &Outcomes, mut found: impl FnMut(Pair) -
                 Omission::new(SkipReason::Unpaired, "no different reply to its prompt has the other rating")
             }
         };
-        outcomes.add(side.rating, Err(&omission))?;
+        outcomes.add(side.rating, Err(&omission));
     }
-    Ok(())
 }

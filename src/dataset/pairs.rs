@@ -1,38 +1,54 @@
-//! `dpo`. The logs of a pair are read again to write it, so that no conversation is ever set aside.
+//! `dpo`. The logs of a pair are read again to write it, so that no conversation is kept meanwhile.
 
 use std::collections::HashSet;
 
-use itertools::Itertools;
-
 use super::copies::Copies;
 use super::example::Message;
+use super::family::{Families, Family, Likeness};
 use super::fit;
 use super::formats::chat::Metadata;
 use super::formats::dpo;
 use super::omission::Omission;
 use super::options::Options;
-use super::pairing::{self, Outcomes, Pair, Side};
+use super::pairing::{Pair, Pairing, Side};
 use super::part::Parts;
 use super::scrubber::Scrubber;
 use crate::Result;
-use crate::host::SessionLog;
-use crate::journal::{Context, Contexts, Digest};
+use crate::host::{Reach, SessionLog, Unavailable};
+use crate::journal::{Context, Contexts, Digest, digest};
 use crate::model::Record;
-use crate::store::scratch::key;
 use crate::transfer::export::{Output, SkipReason, Source};
 
-pub fn write(source: &Source, copies: &Copies, options: &Options, output: &mut Output) -> Result<()> {
-    let (pairs, outcomes) = pairing::find(source, copies, options, output)?;
-    let mut writer = Writer { source, options, outcomes: &outcomes, written: HashSet::new(), output };
-    pairs.each_group(|pairs| writer.related_pairs(pairs))?;
-    outcomes.report(output)
+pub fn write(source: &Source, options: &Options, output: &mut Output) -> Result<()> {
+    let families = Families::find(source, Likeness::FirstPrompt, output)?;
+    let mut writer = Writer { source, options, written: HashSet::new(), output };
+
+    // A session can pair with itself: by a correction, or where a turn was withdrawn and asked again.
+    let alone = |selected: &[Record], log: &SessionLog, ()| {
+        let mut pairing = Pairing::default();
+        pairing.add(selected, log, &Copies::default(), source, options)?;
+        writer.write_pairs(pairing)?;
+        writer.output.advance(selected.len())
+    };
+    source.logs.each_log(families.loners(source), |_| Reach::End, |_| (), alone)?;
+
+    for Family { sessions, forks } in &families.0 {
+        let copies = Copies::find(source, forks, options, |_, _| writer.output.advance(0))?;
+        let mut pairing = Pairing::default();
+        let add = |selected: &[Record], log: &SessionLog, ()| {
+            pairing.add(selected, log, &copies, source, options)?;
+            writer.output.advance(selected.len())
+        };
+        source.logs.each_log(source.selected_in(sessions), |_| Reach::End, |_| (), add)?;
+        writer.write_pairs(pairing)?;
+    }
+    Ok(())
 }
 
 struct Writer<'a, 'o> {
     source: &'a Source<'a>,
     options: &'a Options,
-    outcomes: &'a Outcomes,
-    /// Redaction and fitting can make two pairs one.
+    /// Redaction and fitting can make two pairs one, even those of different families.
     written: HashSet<Digest>,
     output: &'a mut Output<'o>,
 }
@@ -55,48 +71,48 @@ impl<'a> Half<'a> {
 
     /// Fails only if the log has changed since the pair was found.
     fn context(&self, side: &Side) -> Result<Context<'_>, Omission> {
-        let place = self.log.place_of(&side.step)?;
-        self.contexts.at(place).ok_or_else(|| Omission::misplaced_message(self.log))
+        let context = self.contexts.at(side.place).filter(|context| context.step.digest() == side.said);
+        context
+            .ok_or_else(|| Unavailable::unreadable(&self.log.session, "it changed during the export").into())
     }
 }
 
 impl Writer<'_, '_> {
     /// One scrubber learns all their logs: a secret that either side gives away leaves both under one number,
     /// and what forks have in common is scanned once.
-    fn related_pairs(&mut self, mut pairs: Vec<Pair>) -> Result<()> {
-        pairs.sort_by_key(|pair| {
-            (pair.chosen.log, pair.rejected.log, pair.chosen.rating, pair.rejected.rating)
-        });
-        let (mut scrubber, written_before) = (None, self.written.len());
+    fn write_pairs(&mut self, pairing: Pairing) -> Result<()> {
+        let (pairs, mut outcomes) = pairing.finish();
+        let (scrubber, written_before) = (Scrubber::new(self.options.redaction.as_ref()), self.written.len());
         for pairs in pairs.chunk_by(|a, b| a.chosen.log == b.chosen.log) {
-            let (chosen, ratings) = self.read(pairs.iter().map(|pair| &pair.chosen))?;
-            let scrubber =
-                scrubber.get_or_insert_with(|| Scrubber::of(&chosen, self.options.redaction.as_ref()));
-            scrubber.learn(&chosen.entries);
-            scrubber.learn_ratings(&ratings);
+            let chosen = self.read(&pairs[0].chosen, &scrubber)?;
             for pairs in pairs.chunk_by(|a, b| a.rejected.log == b.rejected.log) {
-                let (rejected, _) = self.read(pairs.iter().map(|pair| &pair.rejected))?;
-                scrubber.learn(&rejected.entries);
-                let halves = [&chosen, &rejected].map(|log| Half::new(log, scrubber, self.options));
+                let rejected = self.read(&pairs[0].rejected, &scrubber)?;
+                let halves = [&chosen, &rejected].map(|log| Half::new(log, &scrubber, self.options));
                 for pair in pairs {
                     let outcome = self.pair(pair, &halves)?;
                     for side in [&pair.chosen, &pair.rejected] {
-                        self.outcomes.add(side.rating, outcome.as_ref().copied())?;
+                        outcomes.add(side.rating, outcome.as_ref().copied());
                     }
                 }
                 self.output.advance(0)?;
             }
         }
-        if let Some(scrubber) = scrubber.filter(|_| self.written.len() > written_before) {
+        if self.written.len() > written_before {
             self.output.count_removed(scrubber.removed());
         }
+        outcomes.report(self.output);
         Ok(())
     }
 
-    fn read<'s>(&self, sides: impl Iterator<Item = &'s Side>) -> Result<(SessionLog, Vec<Record>)> {
-        let ratings: Vec<_> =
-            sides.map(|side| side.rating).unique().map(|id| self.source.rating(id)).try_collect()?;
-        Ok((self.source.logs.read(&ratings)?, ratings))
+    /// Reads it for the same ratings as before, and so in the same way.
+    fn read(&self, side: &Side, scrubber: &Scrubber) -> Result<SessionLog> {
+        let session = self.source.rating(side.rating)?.session;
+        let mut ratings = self.source.selected_of(&session.id)?;
+        ratings.retain(|record| record.session == session);
+        let log = self.source.logs.read(&ratings)?;
+        scrubber.learn(&log);
+        scrubber.learn_ratings(&ratings);
+        Ok(log)
     }
 
     fn pair(&mut self, pair: &Pair, [chosen, rejected]: &[Half; 2]) -> Result<Result<(), Omission>> {
@@ -122,20 +138,18 @@ impl Writer<'_, '_> {
                 SkipReason::Unpaired,
                 "the two replies differ only in what was redacted",
             )));
-        } else if !self.written.insert(key(words)) {
+        } else if !self.written.insert(digest(words)) {
             return Ok(Err(Omission::new(
                 SkipReason::Duplicate,
                 "its pair reads the same as one that was written",
             )));
         }
-        let metadata = |side: &Side, is_chosen: bool| -> Result<_> {
-            Ok(Metadata::new(
-                &self.source.rating(side.rating)?,
-                (!(pair.corrects && is_chosen)).then_some(&side.step),
-                options,
-            ))
+        let metadata = |side: &Side, half: &Half, is_correction: bool| -> Result<_> {
+            let step = half.log.entries[side.place].answer_id().filter(|_| !is_correction);
+            Ok(Metadata::new(&self.source.rating(side.rating)?, step, options))
         };
-        let sides = metadata(&pair.chosen, true)?.zip(metadata(&pair.rejected, false)?);
+        let sides =
+            metadata(&pair.chosen, chosen, pair.corrects)?.zip(metadata(&pair.rejected, rejected, false)?);
         row.metadata = sides.map(|(chosen, rejected)| dpo::Sides { chosen, rejected });
         self.output.example(&row, example.tokens().max(example.prompt_tokens() + rival.tokens())).map(Ok)
     }

@@ -1,4 +1,4 @@
-//! Redaction applied to whole sessions, or turned off.
+//! Redaction applied to whole sessions and their families, or turned off.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -7,26 +7,30 @@ use std::collections::BTreeMap;
 use super::part::reasoning;
 use super::redact::{Redaction, Redactor};
 use crate::host::SessionLog;
-use crate::journal::{Block, Body, Call, Entry};
+use crate::journal::{Block, Body, Call};
 use crate::model::Record;
 
 /// Without a redactor it changes nothing.
 pub struct Scrubber(Option<RefCell<Redactor>>);
 
 impl Scrubber {
+    pub fn new(redaction: Option<&Redaction>) -> Self {
+        Self(redaction.map(|redaction| redaction.redactor().into()))
+    }
+
     /// One that has learnt the log.
     pub fn of(log: &SessionLog, redaction: Option<&Redaction>) -> Self {
-        let workspace = log.session.workspace.to_string();
-        let scrubber = Self(redaction.map(|redaction| redaction.session(Some(&workspace)).into()));
-        scrubber.learn(&log.entries);
+        let scrubber = Self::new(redaction);
+        scrubber.learn(log);
         scrubber
     }
 
     /// Looks through all of a log, exported or not: a value may be named a secret long after its first use.
-    pub fn learn(&self, entries: &[Entry]) {
+    pub fn learn(&self, log: &SessionLog) {
         let Some(redactor) = &self.0 else { return };
         let redactor = &mut *redactor.borrow_mut();
-        for entry in entries {
+        redactor.learn_workspace(&log.session.workspace.to_string());
+        for entry in &log.entries {
             match &entry.body {
                 Body::Header(header) => {
                     header.system.iter().for_each(|text| redactor.learn(text));

@@ -60,7 +60,7 @@ impl Ratings {
             selection = selection.verdicts();
         }
         let snapshot = self.editor.store().snapshot()?;
-        let source = Source { logs: &self.logs, snapshot, selection };
+        let source = Source { logs: &self.logs.listed(), snapshot, selection };
         let mut output = Output::new(source.snapshot.count(&source.selection)?, request.redacts(), sink);
         match request.format {
             Format::Jsonl => files::jsonl(&source, self.editor.actor(), &mut output),

@@ -1,6 +1,7 @@
 //! Conversations, read from the log files or else through the host when asked for, and never stored.
 
 use std::collections::{HashSet, VecDeque};
+use std::mem;
 use std::panic::resume_unwind;
 use std::sync::Arc;
 use std::thread;
@@ -44,6 +45,8 @@ pub struct Unavailable {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
     Nothing,
+    /// As far as the first answer, rated or not.
+    FirstAnswer,
     /// As far as the last rated answer.
     Answers,
     End,
@@ -128,20 +131,19 @@ impl Logs {
 
     /// For a pass over many sessions: a missing log then costs no search of every workspace.
     pub fn listed(&self) -> Self {
-        let list = |folder: &Folder| folder.list().map_or_else(|_| folder.clone(), |(listed, _)| listed);
-        Self { folder: self.folder.as_ref().map(list), host: self.host.clone() }
+        Self { folder: self.folder.as_ref().map(Folder::listed), host: self.host.clone() }
     }
 
     /// The whole log of these ratings, which are of one session.
     pub fn read(&self, ratings: &[Record]) -> Result<SessionLog> {
-        let direct = self.read_file(&ratings[0].session, None);
+        let direct = self.read_file(&ratings[0].session, |_| false);
         Ok(self.ask_host(&direct, ratings)?.unwrap_or(direct))
     }
 
     /// The log of whichever session has this id now.
     pub fn read_by_id(&self, id: &Id) -> Result<Option<SessionLog>> {
         if let Some(log) = self.open(id, None) {
-            return Ok(Some(self.read_file(&log.session, None)));
+            return Ok(Some(self.read_file(&log.session, |_| false)));
         }
         let Some(host) = &self.host else { return Ok(None) };
         let found = Handle::current().block_on(host.locate(id, false))?;
@@ -167,8 +169,13 @@ impl Logs {
                     let session = &ratings[0].session;
                     let log = match reach {
                         Reach::Nothing => SessionLog::new(session, Vec::new(), None),
-                        Reach::Answers => listed.read_file(session, Some(&ratings)),
-                        Reach::End => listed.read_file(session, None),
+                        Reach::FirstAnswer => listed.read_file(session, |_| true),
+                        Reach::Answers => {
+                            let mut awaited: HashSet<_> =
+                                ratings.iter().map(|it| &it.item.message_id).collect();
+                            listed.read_file(session, |answer| awaited.remove(answer) && awaited.is_empty())
+                        }
+                        Reach::End => listed.read_file(session, |_| false),
                     };
                     (prepare(&log), log, ratings)
                 });
@@ -187,15 +194,12 @@ impl Logs {
         })
     }
 
-    fn read_file(&self, session: &Session, until: Option<&[Record]>) -> SessionLog {
-        let mut entries = Vec::new();
-        let mut awaited: HashSet<_> =
-            until.into_iter().flatten().map(|record| &record.item.message_id).collect();
-        let mut checked = 0;
+    /// Stops after an answer that `is_last`.
+    fn read_file(&self, session: &Session, mut is_last: impl FnMut(&Id) -> bool) -> SessionLog {
+        let (mut entries, mut checked) = (Vec::new(), 0);
         let enough = |read: &[Entry]| {
-            read[checked..].iter().filter_map(Entry::answer_id).for_each(|id| _ = awaited.remove(id));
-            checked = read.len();
-            until.is_some() && awaited.is_empty()
+            let new = &read[mem::replace(&mut checked, read.len())..];
+            new.iter().filter_map(Entry::answer_id).any(&mut is_last)
         };
         let read = match &self.folder {
             None => Err(Unavailable::missing(session)),

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use file_id::get_file_id;
 
@@ -42,7 +42,8 @@ pub struct Folder {
     root: PathBuf,
     /// What the host writes. It reads nothing newer, and nothing compressed otherwise.
     host: Option<Format>,
-    listing: Option<Arc<Listing>>,
+    /// During a pass over many sessions. It is made when a log is first not where it was expected.
+    listing: Option<Arc<OnceLock<Option<Arc<Listing>>>>>,
 }
 
 /// What a folder held at one moment.
@@ -112,7 +113,8 @@ impl Folder {
         {
             return Ok(logs);
         }
-        let workspaces = match &self.listing {
+        let list = || self.list().ok().map(|(_, listing)| listing);
+        let workspaces = match self.listing.as_ref().and_then(|listing| listing.get_or_init(list).as_ref()) {
             Some(listing) => {
                 let unlisted = listing.problems.iter().map(|(workspace, _)| workspace);
                 listing.places.get(session).into_iter().flatten().chain(unlisted).cloned().collect()
@@ -136,7 +138,12 @@ impl Folder {
         found
     }
 
-    /// Lists the sessions once, and gives a folder that finds each without searching every workspace.
+    /// A folder that searches every workspace once at most, and so does not see sessions made after that.
+    pub fn listed(&self) -> Self {
+        Self { listing: Some(self.listing.clone().unwrap_or_default()), ..self.clone() }
+    }
+
+    /// Lists the sessions now, and gives the [`Self::listed`] folder that goes by that.
     pub fn list(&self) -> io::Result<(Self, Arc<Listing>)> {
         let mut listing = Listing::default();
         for workspace in subfolders(&self.root)? {
@@ -151,7 +158,7 @@ impl Folder {
             }
         }
         let listing = Arc::new(listing);
-        Ok((Self { listing: Some(listing.clone()), ..self.clone() }, listing))
+        Ok((Self { listing: Some(Arc::new(Some(listing.clone()).into())), ..self.clone() }, listing))
     }
 }
 

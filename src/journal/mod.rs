@@ -36,7 +36,7 @@ pub use index::answers_in_older_logs;
 pub use layout::{Folder, Listing};
 pub use lookup::{Findings, Found, Lookup, Sift};
 pub use message::{Block, Call, Hunk, Message, Role, Usage};
-pub use prompt::{Digest, Prompt};
+pub use prompt::{Digest, Prompt, digest};
 pub use reader::{Log, Reader};
 pub use recent::RecentLog;
 pub use records::MAX_LINE_BYTES;

@@ -1,6 +1,8 @@
 //! When two steps answer the same prompt, and when they say the same.
 
-use xxhash_rust::xxh3::xxh3_128;
+use std::hash::Hash;
+
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use super::context::Context;
 use super::message::{Block, Message, Role};
@@ -8,6 +10,13 @@ use crate::model::{Id, wire};
 
 /// Equal for equal things.
 pub type Digest = u128;
+
+/// It holds within one run, and is not to be stored.
+pub fn digest(value: impl Hash) -> Digest {
+    let mut hasher = Xxh3Default::new();
+    value.hash(&mut hasher);
+    hasher.digest128()
+}
 
 /// Sources that name the time, the model or the terminal, and so differ between two tries of one prompt.
 const CIRCUMSTANCES: [&str; 4] = ["model-selection", "runtime-context", "time-context", "tmux-context"];

@@ -1,5 +1,7 @@
 //! Reads across sessions.
 
+use std::collections::BTreeSet;
+
 use rusqlite::{Connection, Result};
 
 use super::ratings::{self, RECORD_COLUMNS};
@@ -49,6 +51,19 @@ pub(super) fn next_session(db: &Connection, selection: &Selection, after: &Id) -
 pub fn of_session(db: &Connection, selection: &Selection, session: &Id) -> Result<Vec<Record>> {
     let query = Query::of(selection).along(BY_TARGET).and("session_id = ?", [session]);
     query.run(db, RECORD_COLUMNS, "ORDER BY r.id", ratings::record)
+}
+
+/// The rated sessions of each workspace that has a selected rating.
+pub fn neighbours(db: &Connection, selection: &Selection) -> Result<BTreeSet<Id>> {
+    let workspaces: Vec<Id> = Query::of(selection).run(db, "DISTINCT workspace", "", |row| row.get(0))?;
+    let mut select = db.prepare("SELECT session_id FROM ratings WHERE workspace = ?")?;
+    let mut sessions = BTreeSet::new();
+    for workspace in workspaces {
+        for session in select.query_map([workspace], |row| row.get(0))? {
+            sessions.insert(session?);
+        }
+    }
+    Ok(sessions)
 }
 
 pub(super) fn count(db: &Connection, selection: &Selection) -> Result<u64> {

@@ -5,7 +5,8 @@ use std::path::Path;
 use dsh_local_feedback::dataset::redact::Redaction;
 
 fn assert_neutral(home: Option<&str>, cwd: Option<&str>, cases: &[(&str, &str)]) {
-    let mut redactor = Redaction::new(&[], home.map(Path::new)).session(cwd);
+    let mut redactor = Redaction::new(&[], home.map(Path::new)).redactor();
+    cwd.inspect(|cwd| redactor.learn_workspace(cwd));
     for (text, neutral) in cases {
         assert_eq!(redactor.text(text), *neutral);
     }

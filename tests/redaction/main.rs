@@ -9,7 +9,7 @@ mod session;
 use dsh_local_feedback::dataset::redact::{Redaction, Redactor};
 
 fn redactor() -> Redactor {
-    Redaction::new(&[], None).session(None)
+    Redaction::new(&[], None).redactor()
 }
 
 fn redact(text: &str) -> String {

@@ -44,7 +44,7 @@ fn placeholders_count_within_a_kind_and_say_nothing_of_the_value() {
     for _ in 0..2 {
         let [one, two, unused] = [(); 3].map(|()| maker.make("sk-[0-9a-f]{32}"));
         let token = maker.make("ghp_[A-Za-z0-9]{36}");
-        let mut redactor = Redaction::new(&[], None).session(Some("/home/ann"));
+        let mut redactor = Redaction::new(&[], Some("/home/ann".as_ref())).redactor();
         let text = format!("{one} TOKEN={token} {two} {one} /home/ann");
         assert_eq!(
             redactor.text(&text),
@@ -58,7 +58,7 @@ fn placeholders_count_within_a_kind_and_say_nothing_of_the_value() {
 #[test]
 fn the_users_own_strings_go_however_short_or_plain() {
     let own = ["Acme", "", "张三", "a.*b", "north", "north star"].map(String::from);
-    let mut redactor = Redaction::new(&own, None).session(None);
+    let mut redactor = Redaction::new(&own, None).redactor();
     assert_eq!(redactor.text("AcmeCorp的张三: a.*b, a-b"), "<CUSTOM_1>Corp的<CUSTOM_2>: <CUSTOM_3>, a-b");
     assert_eq!(redactor.json(r#"{"Acme":"\u5f20\u4e09"}"#), r#"{"<CUSTOM_1>":"<CUSTOM_2>"}"#);
     assert_eq!(redactor.text("north star gate"), "<CUSTOM_5> gate");
@@ -80,9 +80,9 @@ fn arguments_keep_their_order_and_spelling_and_a_key_names_its_value() {
 #[test]
 fn any_text_can_be_redacted_and_any_arguments_stay_valid() {
     let piece = r#"password|API_KEY|token|api |密码|是|[=:"'`\\<>/ \n“”é-]|\\n|[a-z0-9]{1,14}|[A-Z0-9]{44}|/home/ann|-----(BEGIN|END) PRIVATE KEY-----|://|@|\u{200b}"#;
-    let redaction = Redaction::new(&["é\"".into()], None);
+    let redaction = Redaction::new(&["é\"".into()], Some("/home/ann".as_ref()));
     let outcome = TestRunner::deterministic().run(&prop::collection::vec(piece, 0..60), |pieces| {
-        let (text, mut redactor) = (pieces.concat(), redaction.session(Some("/home/ann")));
+        let (text, mut redactor) = (pieces.concat(), redaction.redactor());
         let redacted = redactor.text(&text).into_owned();
         let arguments = json!({ "text": text }).to_string();
         prop_assert_eq!(

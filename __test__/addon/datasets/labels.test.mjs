@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { unwrap } from '../../../rig/remote.mjs'
 import { dataset, fromFiles, run, said } from '../../support/datasets.mjs'
 import { ratedHome } from '../../support/rated-home.mjs'
 import { SessionLog } from '../../support/session-log.mjs'
@@ -47,16 +48,14 @@ describe('forks', () => {
     expect(liked).toEqual({ rows: [], leftOut: { contradictory: [1] } })
   })
 
-  test('a step that different ratings label both ways gives no row, across an unrated fork too', async () => {
+  test('a step that different ratings label both ways gives no row, even across a fork that is gone', async () => {
     const { home, log, steps } = withSteps()
-    const between = log.fork('between')
-    home.save(between)
     await home.rate(log, steps.d, 'positive')
-    await home.rate(between.fork('fork'), steps.b, 'negative')
+    await home.rate(log.fork('gone').fork('fork'), steps.b, 'negative')
 
-    const kto = await fromFiles(home, 'kto')
+    const kto = await dataset(home, 'kto')
     expect(kto).toMatchObject({ leftOut: { contradictory: [2] }, partial: { contradictory: [1] } })
-    expect([labels(kto), trained(await fromFiles(home, 'sft'))]).toEqual([['+c', '+d'], [['c', 'd']]])
+    expect([labels(kto), trained(await dataset(home, 'sft'))]).toEqual([['+c', '+d'], [['c', 'd']]])
   })
 
   test('a step that different ratings like is learnt from once', async () => {
@@ -64,7 +63,21 @@ describe('forks', () => {
     await home.rate(log.fork('fork'), steps.b, 'positive')
     await home.rate(log, steps.d, 'positive')
 
-    expect(labels(await fromFiles(home, 'kto'))).toEqual(['+a', '+b', '+c', '+d'])
+    expect(labels(await dataset(home, 'kto'))).toEqual(['+a', '+b', '+c', '+d'])
+  })
+
+  test('the owner’s rating of a copy overrules another rater’s of the original, correction and all', async () => {
+    const { home, log, steps } = withSteps()
+    home.save(log)
+    const complaint = { rater: 'ci', rating: 'negative', correction: 'e' }
+    unwrap(await home.ratings.rate({ sessionId: log.id, messageId: steps.d, ...complaint }))
+    await home.rate(log.fork('fork'), steps.d, 'positive')
+
+    const kto = await dataset(home, 'kto')
+    expect([labels(kto), kto.leftOut]).toEqual([['+a', '+b', '+c', '+d'], { duplicate: [1] }])
+    expect((await dataset(home, 'kto', { filter: { rating: 'negative' } })).rows).toEqual([])
+    const theirs = await dataset(home, 'kto', { filter: { rater: 'ci' } })
+    expect(labels(theirs)).toEqual(['-a', '-b', '-c', '-d', '+e'])
   })
 
   test('sessions that share a message id but not its conversation each give a row', async () => {
@@ -92,7 +105,7 @@ test('`split` is about nine to one, keeps forks together and is not moved by new
   })
   const sessions = async (split) => {
     const { rows } = await fromFiles(home, 'kto', { split, metadata: true })
-    return rows.map(({ metadata }) => metadata.sessionId)
+    return rows.map(({ metadata }) => metadata.sessionId).toSorted()
   }
 
   await home.seed(ratings.filter(({ sessionId }) => sessionId.endsWith('far')))

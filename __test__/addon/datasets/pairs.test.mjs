@@ -57,6 +57,16 @@ test('every liked reply pairs with every disliked one, and the rest are accounte
   expect(await pairs(home)).toEqual([['0 > 1', '0 > 3', '2 > 1', '2 > 3'], { unpaired: [5] }])
 })
 
+test('a turn that was withdrawn pairs with its second try in the same session', async () => {
+  const [home, log] = [ratedHome(), new SessionLog({ id: 's' })]
+  log.ask('Hello').answer('Hi')
+  await home.rate(log, log.ask('Pick.').answer('b'), 'negative')
+  log.inject([], { kind: 'rewind' }).replacing('Pick.', 'b')
+  await home.rate(log, log.ask('Pick.').answer('a'), 'positive')
+
+  expect(await pairs(home)).toEqual([['a > b'], {}])
+})
+
 test('no pair is written twice', async () => {
   const home = await tried(good(steps('a', 'x')), good(steps('a', 'y')), bad(steps('b')), bad(steps('b')))
   expect(await pairs(home)).toEqual([['a > b'], { duplicate: [2, 4] }])

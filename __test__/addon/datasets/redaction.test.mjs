@@ -53,6 +53,23 @@ test.each(['kto', 'sft', 'csv'])(
   },
 )
 
+test.each(['kto', 'sft'])(
+  '%s scans forks as one, so a value that one gives away leaves all',
+  async (format) => {
+    const [home, parent, password] = [ratedHome(), new SessionLog({ id: 'parent' }), newPassword()]
+    parent.ask(`Try ${password}.`).answer('I will.')
+    const [early, late] = [parent.fork('early'), parent.fork('late')]
+    await home.rate(early, early.ask('Well?').answer('It works.'), 'positive')
+    await home.rate(late, run(late.ask('Where is it?'), 'cat .env', `DB_PASSWORD=${password}`), 'negative')
+
+    const { text, report } = await file(home, format, { filter: { session: 'early' } })
+    expect(text).toContain('Try <PASSWORD_1>.')
+    expect([report.redacted, (await file(home, format)).report.redacted]).toEqual(
+      Array(2).fill({ password: 1 }),
+    )
+  },
+)
+
 async function pair(question, replies) {
   const home = ratedHome()
   for (const [rating, reply] of Object.entries(replies)) {

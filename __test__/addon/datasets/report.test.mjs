@@ -50,14 +50,17 @@ describe('the report', () => {
   })
 })
 
-test.each(['kto', 'sft', 'dpo'])('%s reads each log once, however its ratings are spread', async (format) => {
-  const [home, logs] = [ratedHome(), [new SessionLog({ id: 'a' }), new SessionLog({ id: 'b' })]]
-  for (const log of [...logs, ...logs, ...logs]) await home.rate(log, log.ask('?').answer('!'), 'positive')
-  home.hostReads.length = 0
+test.each(['kto', 'sft', 'dpo'])(
+  '%s asks the host for a log twice, to find its forks and for its rows, however its ratings are spread',
+  async (format) => {
+    const [home, logs] = [ratedHome(), [new SessionLog({ id: 'a' }), new SessionLog({ id: 'b' })]]
+    for (const log of [...logs, ...logs, ...logs]) await home.rate(log, log.ask('?').answer('!'), 'positive')
+    home.hostReads.length = 0
 
-  await collectExport(home.service.ratings.export({ format }))
-  expect(home.hostReads.map(({ sessionId }) => sessionId)).toEqual(['a', 'b'])
-})
+    await collectExport(home.service.ratings.export({ format }))
+    expect(home.hostReads.map(({ sessionId }) => sessionId)).toEqual(['a', 'b', 'a', 'b'])
+  },
+)
 
 test.each([
   ['a line that is no event', 'not JSON\n'],

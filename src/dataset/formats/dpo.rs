@@ -6,9 +6,8 @@ use super::chat::{self, Function, Message, Metadata};
 use crate::dataset::example::{self, Example};
 use crate::dataset::options::Options;
 use crate::dataset::part::Tool;
-use crate::journal::Digest;
+use crate::journal::{Digest, digest};
 use crate::model::wire;
-use crate::store::scratch::key;
 
 #[derive(Serialize)]
 pub struct Row<'a> {
@@ -41,6 +40,6 @@ impl Row<'_> {
     /// Digests of what the prompt, the chosen step and the rejected one say as they are written.
     pub fn digests(&self) -> [Digest; 3] {
         [&self.prompt[..], &self.chosen, &self.rejected]
-            .map(|messages| key(wire::json(&messages.iter().map(Message::words).collect::<Vec<_>>())))
+            .map(|messages| digest(wire::json(&messages.iter().map(Message::words).collect::<Vec<_>>())))
     }
 }

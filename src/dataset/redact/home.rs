@@ -34,11 +34,17 @@ impl Homes {
         Self { own: own.map(|path| path.to_string_lossy().into_owned()), compiled: Cache::new(64) }
     }
 
-    pub fn of_session(&self, cwd: Option<&str>) -> Vec<Home> {
-        let around_cwd = cwd.and_then(|cwd| USUAL_HOME.find(cwd)).map(|found| found.as_str());
-        let paths = self.own.as_deref().into_iter().chain(around_cwd);
-        let compile = |path| self.compiled.get_or_insert_with(path, || Ok::<_, Infallible>(Home::new(path)));
-        paths.map(|path| path.trim_end_matches(['/', '\\'])).dedup().flat_map(compile).flatten().collect()
+    pub fn own(&self) -> Option<Home> {
+        self.compile(self.own.as_deref()?)
+    }
+
+    pub fn around(&self, cwd: &str) -> Option<Home> {
+        self.compile(USUAL_HOME.find(cwd)?.as_str())
+    }
+
+    fn compile(&self, path: &str) -> Option<Home> {
+        let Ok(home) = self.compiled.get_or_insert_with(path, || Ok::<_, Infallible>(Home::new(path)));
+        home
     }
 }
 
@@ -47,6 +53,12 @@ pub struct Home {
     /// Its one group is what names the user.
     pattern: Arc<Regex>,
     neutral: &'static str,
+}
+
+impl PartialEq for Home {
+    fn eq(&self, other: &Self) -> bool {
+        self.pattern.as_str() == other.pattern.as_str()
+    }
 }
 
 impl Home {

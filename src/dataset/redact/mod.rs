@@ -18,6 +18,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
@@ -25,38 +26,40 @@ use xxhash_rust::xxh3::xxh3_128;
 use home::{Home, Homes};
 use vault::{SecretId, Vault};
 
-/// How many different values were removed, by kind. Each session counts its own.
+/// How many different values were removed, by kind. Each redactor counts its own.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Removed(pub BTreeMap<String, u64>);
 
 /// What one export removes from every session.
 pub struct Redaction {
     own: Vec<String>,
-    homes: Homes,
+    homes: Arc<Homes>,
 }
 
 impl Redaction {
     /// `own` are strings to remove wherever they occur, and `home` is the exporting user's folder.
     pub fn new(own: &[String], home: Option<&Path>) -> Self {
         let own = own.iter().filter(|text| !text.is_empty()).cloned().collect();
-        Self { own, homes: Homes::new(home) }
+        Self { own, homes: Homes::new(home).into() }
     }
 
-    /// For a session that ran in `cwd`, which may lie in the home folder of another machine.
-    pub fn session(&self, cwd: Option<&str>) -> Redactor {
+    /// One that has learnt nothing yet.
+    pub fn redactor(&self) -> Redactor {
         Redactor {
             vault: Vault::new(&self.own),
-            homes: self.homes.of_session(cwd),
+            known_homes: self.homes.clone(),
+            homes: self.homes.own().into_iter().collect(),
             home_removed: false,
             scanned: HashMap::new(),
         }
     }
 }
 
-/// Redacts one session, in which a value always becomes the same placeholder.
+/// Redacts one session or one family of them, in which a value always becomes the same placeholder.
 #[derive(Clone)]
 pub struct Redactor {
     vault: Vault,
+    known_homes: Arc<Homes>,
     homes: Vec<Home>,
     home_removed: bool,
     /// Where secrets were found, by the digest of the text, so that no text is scanned twice.
@@ -64,6 +67,12 @@ pub struct Redactor {
 }
 
 impl Redactor {
+    /// The folder that a session ran in may lie in the home folder of another machine.
+    pub fn learn_workspace(&mut self, cwd: &str) {
+        let home = self.known_homes.around(cwd).filter(|home| !self.homes.contains(home));
+        self.homes.extend(home);
+    }
+
     /// Finds the secrets in `text`, to remove them from all that is redacted from now on.
     pub fn learn(&mut self, text: &str) {
         self.scan(text);
