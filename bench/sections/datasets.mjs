@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { seedRatings, WEB_GENERATIONS } from '../../rig/index.mjs'
-import { cloneLog, LAST_ANSWER, LAST_QUESTION, seededLog } from '../fixtures/logs.mjs'
+import { cloneLog, firstQuestion, LAST_ANSWER, seededLog } from '../fixtures/logs.mjs'
 import * as floors from '../floors.mjs'
 import { withHosts } from '../hosts.mjs'
 import { exportByCommand, withDownloads, withInterfaces } from '../interfaces.mjs'
@@ -23,13 +23,14 @@ const FORMATS = {
 
 const isLiked = ({ rating }) => rating === 'positive'
 
-/** Pairs of sessions that differ only in their last answer, which is liked in one and disliked in the other. */
+/** Pairs of sessions that say the same up to their last answer, which is liked in one and disliked in the other. */
 async function addRatedSessions(host, log, copies) {
-  const batch = randomUUID()
+  const [batch, question] = [randomUUID(), firstQuestion(MESSAGES)]
   const messageIds = Array.from({ length: copies }, () => randomUUID())
   const clones = await cloneLog(host, log, copies, (index) => ({
     replacements: {
-      [LAST_QUESTION]: `Question ${Math.floor(index / 2)} of ${batch}`,
+      [log.messageIds[0]]: randomUUID(),
+      [question]: `Question ${Math.floor(index / 2)} of ${batch}`,
       [LAST_ANSWER]: `Answer ${index}`,
       [log.messageIds.at(-1)]: messageIds[index],
     },
