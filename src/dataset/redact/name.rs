@@ -2,9 +2,10 @@
 
 use super::value::words;
 
-/// Every name that [`Name::parse`] takes holds one of these.
-pub const STEMS: &str =
-    "(?i-u:pass|pwd|_pw|psk|secret|token|key|credential|auth)|SK|密码|口令|密钥|秘钥|令牌";
+/// Every name that [`Name::parse`] takes holds one of these. A word has only three spellings, and so few
+/// literals are searched for with vector instructions, which a pattern that ignores case is not.
+pub const STEMS: &str = "pass|Pass|PASS|pwd|Pwd|PWD|_pw|_Pw|_PW|psk|Psk|PSK|secret|Secret|SECRET|token|Token|TOKEN|\
+                         key|Key|KEY|credential|Credential|CREDENTIAL|auth|Auth|AUTH|SK|密码|口令|密钥|秘钥|令牌";
 
 /// Words that make a key or a token a credential, and not a map's key or a parser's token.
 const QUALIFIERS: &str = "access account admin api app auth bearer bot client deploy encryption licence license \
