@@ -64,9 +64,8 @@ test.each(['kto', 'sft'])(
 
     const { text, report } = await file(home, format, { filter: { session: 'early' } })
     expect(text).toContain('Try <PASSWORD_1>.')
-    expect([report.redacted, (await file(home, format)).report.redacted]).toEqual(
-      Array(2).fill({ password: 1 }),
-    )
+    expect(report.redacted).toEqual({ password: 1 })
+    expect((await file(home, format)).report.redacted).toEqual({ password: 1 })
   },
 )
 
