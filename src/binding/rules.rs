@@ -10,7 +10,7 @@ use crate::Result;
 use crate::home::{Home, Ratings};
 use crate::model::Millis;
 use crate::model::wire::request;
-use crate::review::rules::{self, Reach};
+use crate::review::rules::{self, Asker};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -29,13 +29,13 @@ struct Call<'a> {
 pub fn call(ratings: &Ratings, method: &str, json: &str, now: Millis) -> Result<String> {
     let call: Call = request(json)?;
     let text = call.request.get();
-    let reach = match call.origin {
-        Origin::User(home) => Reach::User { home: home.path() },
-        Origin::Host { home, workspaces } => Reach::Host { home, workspaces },
+    let asker = match call.origin {
+        Origin::User(home) => Asker::User { home: home.path() },
+        Origin::Host { home, workspaces } => Asker::Host { home, workspaces },
     };
     Ok(match method {
-        "addRule" => outcome(rules::add(&reach, &request(text)?, now)?),
-        "removeRule" => outcome(rules::remove(&reach, &request(text)?)?),
-        _ => outcome(rules::list(&reach, &ratings.review(), &request(text)?)?),
+        "addRule" => outcome(rules::add(&asker, &request(text)?, now)?),
+        "removeRule" => outcome(rules::remove(&asker, &request(text)?)?),
+        _ => outcome(rules::list(&asker, &ratings.review(), &request(text)?)?),
     })
 }

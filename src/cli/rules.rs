@@ -16,7 +16,7 @@ use super::terminal::{cells, counted, local_time, or_dash, word};
 use super::{Exit, Terminal, now};
 use crate::Result;
 use crate::review::Review;
-use crate::review::rules::{self, Frequency, Reach, Rule, RuleChanges, RuleFile, RuleList, RuleRefusal};
+use crate::review::rules::{self, Asker, Frequency, Rule, RuleChanges, RuleFile, RuleList, RuleRefusal};
 
 const MAX_RECURRING: usize = 5;
 
@@ -75,16 +75,16 @@ pub struct ChangeFlags {
 }
 
 pub fn run(command: &RuleCommand, home: PathBuf, review: &Review, terminal: &Terminal) -> Result<Exit> {
-    let reach = Reach::User { home };
+    let asker = Asker::User { home };
     let outcome = match command {
         RuleCommand::List(_) => {
-            rules::list(&reach, review, &request(command)?)?.map(|list| print_list(&list, terminal))
+            rules::list(&asker, review, &request(command)?)?.map(|list| print_list(&list, terminal))
         }
-        RuleCommand::Add { flags, .. } => rules::add(&reach, &request(command)?, now())?.map(|done| {
+        RuleCommand::Add { flags, .. } => rules::add(&asker, &request(command)?, now())?.map(|done| {
             let words = "Added. dsh sends it to the model with every request.";
             print_changes(&done, flags.dry_run, words, terminal)
         }),
-        RuleCommand::Remove { flags, .. } => rules::remove(&reach, &request(command)?)?.map(|done| {
+        RuleCommand::Remove { flags, .. } => rules::remove(&asker, &request(command)?)?.map(|done| {
             let count = done.changes.iter().map(|change| change.rules.len() as u64).sum();
             let words = format!(
                 "Removed {}. A session under way still has the old text in its history.",

@@ -8,7 +8,7 @@ use ts_rs::TS;
 
 use super::Review;
 use super::mentions::Match;
-use super::sieve::{BATCH, Sieve, Verdict};
+use super::sieve::{BATCH, Sieve, Sifted};
 use crate::model::{Filter, Record};
 use crate::store::queries::{self, Cursor};
 use crate::{Fault, Result};
@@ -71,24 +71,24 @@ impl Review<'_> {
         let mut batch = if sieve.is_some() { FIRST_SIFTED } else { limit + 1 };
         loop {
             let records = self.store.read(|db| queries::newest_first(db, &selection, after, batch))?;
-            let verdicts = match &sieve {
+            let outcomes = match &sieve {
                 Some(sieve) => sieve.sift(&records)?,
-                None => vec![Verdict::Kept(None); records.len()],
+                None => vec![Sifted::Kept(None); records.len()],
             };
             after = records.get(batch as usize - 1).map(queries::cursor);
-            for (record, verdict) in records.into_iter().zip(verdicts) {
-                match verdict {
-                    Verdict::Kept(_) if page.ratings.len() == limit as usize => {
+            for (record, outcome) in records.into_iter().zip(outcomes) {
+                match outcome {
+                    Sifted::Kept(_) if page.ratings.len() == limit as usize => {
                         let last = page.ratings.last().map(|listed| queries::cursor(&listed.record));
                         page.next = last.map(|(created_at, id)| format!("{created_at}-{id}"));
                         return Ok(page);
                     }
-                    Verdict::Kept(found) => {
+                    Sifted::Kept(found) => {
                         page.count_unsearched(mem::take(&mut unsearched_since));
                         page.ratings.push(Listed { record, found });
                     }
-                    Verdict::Unsearched => unsearched_since += 1,
-                    Verdict::Dropped => {}
+                    Sifted::Unsearched => unsearched_since += 1,
+                    Sifted::Dropped => {}
                 }
             }
             if after.is_none() {

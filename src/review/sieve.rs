@@ -11,7 +11,7 @@ use crate::store::queries;
 pub(super) const BATCH: u32 = 16_384;
 
 #[derive(Clone)]
-pub(super) enum Verdict {
+pub(super) enum Sifted {
     Kept(Option<Match>),
     Dropped,
     /// Its turn would have decided, and could not be read.
@@ -32,38 +32,38 @@ impl<'a> Sieve<'a> {
         Ok((tool.is_some() || mentions.is_some()).then_some(Self { turns, tool, mentions }))
     }
 
-    pub fn sift(&self, records: &[Record]) -> Result<Vec<Verdict>> {
-        let mut verdicts = vec![Verdict::Kept(None); records.len()];
+    pub fn sift(&self, records: &[Record]) -> Result<Vec<Sifted>> {
+        let mut outcomes = vec![Sifted::Kept(None); records.len()];
         if let Some(tool) = self.tool {
-            for (verdict, facts) in verdicts.iter_mut().zip(self.turns.facts(records)?) {
+            for (outcome, facts) in outcomes.iter_mut().zip(self.turns.facts(records)?) {
                 match facts {
                     Some(facts) if facts.tools.contains_key(tool) => {}
-                    Some(_) => *verdict = Verdict::Dropped,
-                    None => *verdict = Verdict::Unsearched,
+                    Some(_) => *outcome = Sifted::Dropped,
+                    None => *outcome = Sifted::Unsearched,
                 }
             }
         }
-        let Some(mentions) = &self.mentions else { return Ok(verdicts) };
+        let Some(mentions) = &self.mentions else { return Ok(outcomes) };
 
         let (mut open, mut unread) = (Vec::new(), Vec::new());
-        for (verdict, record) in verdicts.iter_mut().zip(records) {
-            let Verdict::Kept(found) = verdict else { continue };
+        for (outcome, record) in outcomes.iter_mut().zip(records) {
+            let Sifted::Kept(found) = outcome else { continue };
             *found = record.item.opinion.note.as_ref().and_then(|note| mentions.in_note(note));
             if found.is_none() {
-                open.push(verdict);
+                open.push(outcome);
                 unread.push(record.clone());
             }
         }
         let sift = |event: &[u8]| mentions.may_be_in(event);
         let readings = self.turns.search(&unread, Some(&sift), |_, turn| mentions.in_turn(turn))?;
-        for (verdict, reading) in open.into_iter().zip(readings) {
-            *verdict = match reading.map(Option::flatten) {
-                Ok(found @ Some(_)) => Verdict::Kept(found),
-                Ok(None) => Verdict::Dropped,
-                Err(_) => Verdict::Unsearched,
+        for (outcome, reading) in open.into_iter().zip(readings) {
+            *outcome = match reading.map(Option::flatten) {
+                Ok(found @ Some(_)) => Sifted::Kept(found),
+                Ok(None) => Sifted::Dropped,
+                Err(_) => Sifted::Unsearched,
             };
         }
-        Ok(verdicts)
+        Ok(outcomes)
     }
 }
 
@@ -77,11 +77,11 @@ impl Review<'_> {
             let records = self.store.read(|db| queries::newest_first(db, &selection, after, BATCH))?;
             let Some(last) = records.last() else { return Ok((selection.among(kept), unsearched)) };
             after = Some(queries::cursor(last));
-            for (record, verdict) in records.iter().zip(sieve.sift(&records)?) {
-                match verdict {
-                    Verdict::Kept(_) => kept.push(record.id),
-                    Verdict::Dropped => {}
-                    Verdict::Unsearched => unsearched += 1,
+            for (record, outcome) in records.iter().zip(sieve.sift(&records)?) {
+                match outcome {
+                    Sifted::Kept(_) => kept.push(record.id),
+                    Sifted::Dropped => {}
+                    Sifted::Unsearched => unsearched += 1,
                 }
             }
         }

@@ -4,7 +4,7 @@ use std::fs;
 
 use dsh_local_feedback::Fault;
 use dsh_local_feedback::model::{Tag, Text};
-use dsh_local_feedback::review::rules::{self, AddRuleRequest, Reach, RemoveRuleRequest};
+use dsh_local_feedback::review::rules::{self, AddRuleRequest, Asker, RemoveRuleRequest};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -60,7 +60,7 @@ proptest! {
     ) {
         let folder = tempfile::tempdir().unwrap();
         let (path, workspace) = (folder.path().join("AGENTS.local.md"), Some(folder.path().to_owned()));
-        let reach = Reach::User { home: folder.path().into() };
+        let asker = Asker::User { home: folder.path().into() };
         let own = original.clone().unwrap_or_default();
         original.iter().for_each(|bytes| fs::write(&path, bytes).unwrap());
 
@@ -68,7 +68,7 @@ proptest! {
         for (text, is_tagged, _) in &additions {
             let (before, tag) = (fs::read(&path).ok(), Tag::try_from("tag".to_owned()).ok().filter(|_| *is_tagged));
             let request = AddRuleRequest { text: Text(text.clone()), tag, workspace: workspace.clone(), ..Default::default() };
-            match rules::add(&reach, &request, 1_800_000_000_250) {
+            match rules::add(&asker, &request, 1_800_000_000_250) {
                 Ok(done) => for entry in done.unwrap().changes.into_iter().flat_map(|change| change.rules) {
                     prop_assert!(entry.text.split_whitespace().eq(text.split_whitespace()));
                     prop_assert!(fs::read(&path).unwrap().starts_with(&own));
@@ -90,7 +90,7 @@ proptest! {
         for (.., choice) in &additions[..added.len()] {
             let place = choice.index(added.len());
             let request = RemoveRuleRequest { number: Some(place + 1), workspace: workspace.clone(), ..Default::default() };
-            let done = rules::remove(&reach, &request).unwrap().unwrap();
+            let done = rules::remove(&asker, &request).unwrap().unwrap();
             prop_assert_eq!(&done.changes[0].rules, &[added.remove(place)]);
         }
         prop_assert_eq!(fs::read_dir(&folder).unwrap().count(), usize::from(expected.is_some()));

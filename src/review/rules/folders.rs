@@ -11,7 +11,7 @@ use crate::{Fault, Result};
 
 /// Who is asking.
 #[derive(Debug)]
-pub enum Reach {
+pub enum Asker {
     /// A program of the user's own, which may name any folder. It names this one by default.
     User { home: PathBuf },
     /// A host's client, which may name only the host's workspaces.
@@ -30,7 +30,7 @@ fn real(folder: &Path) -> Option<PathBuf> {
     dunce::canonicalize(folder).ok().filter(|folder| folder.is_dir())
 }
 
-impl Reach {
+impl Asker {
     pub(super) fn folders(&self, named: Option<&Path>) -> Result<Result<Folders, RuleRefusal>> {
         let (home, workspace) = match (self, named) {
             (Self::User { home }, _) => {

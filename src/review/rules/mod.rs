@@ -17,15 +17,15 @@ use xxhash_rust::xxh3::Xxh3Default;
 use self::effect::History;
 pub use self::effect::{Effect, Frequency, Recurring};
 use self::file::{Draft, Instructions};
-pub use self::{entry::Entry, file::RuleFile, folders::Reach, requests::*};
+pub use self::{entry::Entry, file::RuleFile, folders::Asker, requests::*};
 use super::Review;
 use crate::model::Millis;
 use crate::{Fault, Result};
 
 pub type RuleOutcome<T> = Result<Result<T, RuleRefusal>>;
 
-pub fn list(reach: &Reach, review: &Review, request: &ListRulesRequest) -> RuleOutcome<RuleList> {
-    let folders = match reach.folders(request.workspace.as_deref())? {
+pub fn list(asker: &Asker, review: &Review, request: &ListRulesRequest) -> RuleOutcome<RuleList> {
+    let folders = match asker.folders(request.workspace.as_deref())? {
         Ok(folders) => folders,
         Err(refusal) => return Ok(Err(refusal)),
     };
@@ -54,9 +54,9 @@ pub fn list(reach: &Reach, review: &Review, request: &ListRulesRequest) -> RuleO
     }))
 }
 
-pub fn add(reach: &Reach, request: &AddRuleRequest, now: Millis) -> RuleOutcome<RuleChanges> {
+pub fn add(asker: &Asker, request: &AddRuleRequest, now: Millis) -> RuleOutcome<RuleChanges> {
     let entry = Entry::new(&request.text, request.tag.clone(), request.added_at.unwrap_or(now))?;
-    let folders = match reach.folders(request.workspace.as_deref())? {
+    let folders = match asker.folders(request.workspace.as_deref())? {
         Ok(folders) => folders,
         Err(refusal) => return Ok(Err(refusal)),
     };
@@ -73,11 +73,11 @@ pub fn add(reach: &Reach, request: &AddRuleRequest, now: Millis) -> RuleOutcome<
     apply(drafts, version, request.dry_run)
 }
 
-pub fn remove(reach: &Reach, request: &RemoveRuleRequest) -> RuleOutcome<RuleChanges> {
+pub fn remove(asker: &Asker, request: &RemoveRuleRequest) -> RuleOutcome<RuleChanges> {
     if request.number.is_some() == request.tag.is_some() {
         return Err(Fault::Invalid("request: give either a number or a tag".into()));
     }
-    let folders = match reach.folders(request.workspace.as_deref())? {
+    let folders = match asker.folders(request.workspace.as_deref())? {
         Ok(folders) => folders,
         Err(refusal) => return Ok(Err(refusal)),
     };
