@@ -1,11 +1,9 @@
 //! Why a step gives no row, and what that means for its rating in the report.
 
-use serde::{Deserialize, Serialize};
-
 use crate::host::{SessionLog, Unavailable};
 use crate::transfer::export::{Output, SkipReason};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Omission {
     pub reason: SkipReason,
     pub detail: String,

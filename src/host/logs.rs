@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::thread;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use thread_priority::ThreadPriority;
 use tokio::runtime::Handle;
 use ts_rs::TS;
@@ -27,7 +27,7 @@ pub struct Logs {
     pub host: Option<Arc<Host>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum UnavailableReason {
     LogMissing,

@@ -39,7 +39,7 @@ fn item(row: &Row) -> Result<Item> {
     })
 }
 
-pub(super) fn session(row: &Row) -> Result<Session> {
+fn session(row: &Row) -> Result<Session> {
     let (id, created_at) = (row.get("session_id")?, row.get("session_created_at")?);
     Ok(Session { id, created_at, workspace: row.get("workspace")? })
 }

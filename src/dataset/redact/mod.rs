@@ -20,14 +20,14 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use home::{Home, Homes};
 use vault::{SecretId, Vault};
 
 /// How many different values were removed, by kind. Each redactor counts its own.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Removed(pub BTreeMap<String, u64>);
 
 /// What one export removes from every session.
@@ -56,7 +56,6 @@ impl Redaction {
 }
 
 /// Redacts one session or one family of them, in which a value always becomes the same placeholder.
-#[derive(Clone)]
 pub struct Redactor {
     vault: Vault,
     known_homes: Arc<Homes>,

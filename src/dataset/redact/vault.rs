@@ -19,14 +19,13 @@ const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').r
 #[derive(Clone, Copy)]
 pub struct SecretId(usize);
 
-#[derive(Clone)]
 struct Secret {
     kind: String,
     placeholder: String,
     replaced: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Vault {
     secrets: IndexMap<String, Secret>,
     last_numbers: HashMap<String, usize>,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use ts_rs::TS;
 
 use super::lengths::{Histogram, Lengths};
@@ -18,7 +18,7 @@ const CHUNK_INTERVAL: Duration = Duration::from_millis(100);
 const MAX_EXAMPLES: usize = 20;
 
 /// Why a rating gave no row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum SkipReason {
     UnsupportedContent,
