@@ -95,7 +95,7 @@ fn row(
         .from_writer(&mut row)
         .write_record(cells.map(|cell| inert(&cell).into_owned()))
         .expect("writing to memory");
-    String::from_utf8_lossy(&row).into_owned()
+    String::from_utf8_lossy_owned(row)
 }
 
 fn or_empty(value: Option<impl ToString>) -> String {

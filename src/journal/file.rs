@@ -29,13 +29,13 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(file: &Metadata) -> Self {
-        #[cfg(unix)]
-        let (inode, status_changed) = {
-            use std::os::unix::fs::MetadataExt;
-            (file.ino(), (file.ctime(), file.ctime_nsec()))
+        let (inode, status_changed) = cfg_select! {
+            unix => {{
+                use std::os::unix::fs::MetadataExt;
+                (file.ino(), (file.ctime(), file.ctime_nsec()))
+            }}
+            _ => Default::default(),
         };
-        #[cfg(not(unix))]
-        let (inode, status_changed) = Default::default();
         let modified = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         Self { inode, size: file.len(), modified: modified.unwrap_or_default().as_nanos(), status_changed }
     }

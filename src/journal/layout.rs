@@ -22,7 +22,7 @@ pub struct Format {
 impl Format {
     fn of(file_name: &str) -> Option<Self> {
         let plain = file_name.strip_suffix(".zstd");
-        let version = match plain.unwrap_or(file_name).strip_prefix("session")?.strip_suffix(".jsonl")? {
+        let version = match plain.unwrap_or(file_name).strip_circumfix("session", ".jsonl")? {
             "" => 0,
             rest => rest.strip_prefix(".v").filter(|n| !n.starts_with(['0', '+']))?.parse().ok()?,
         };

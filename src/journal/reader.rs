@@ -16,7 +16,6 @@ use crate::model::{Id, Origin, Session};
 
 /// Room for about 45,000 answers. A session that was pushed out is read again when next needed.
 const MEMORY_BYTES: u64 = 16 << 20;
-const EXPECTED_SESSIONS: usize = 4096;
 
 struct Memory {
     header: Header,
@@ -47,7 +46,7 @@ pub struct Log<'a> {
 
 impl Reader {
     pub fn new(folder: Folder) -> Self {
-        Self { folder, memory: Mutex::new(Cache::with_weighter(EXPECTED_SESSIONS, MEMORY_BYTES, Bytes)) }
+        Self { folder, memory: Mutex::new(Cache::with_weighter(MEMORY_BYTES, Bytes)) }
     }
 
     /// Opens a session's newest log and reads its header, if both are in order.

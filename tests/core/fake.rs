@@ -184,7 +184,7 @@ impl Fixture {
             actor: "tester".into(),
             logs: None::<Folder>,
             ratings_in_logs: false,
-            host_deadline: Duration::from_secs(60),
+            host_deadline: Duration::from_mins(1),
         };
         adjust(&mut options, &dir);
         Self { service: Service::new(options, host.clone()), host, dir }

@@ -175,7 +175,7 @@ proptest! {
     fn any_id_is_found_in_the_folder_that_bears_its_escaped_name(units in prop::collection::vec(any::<u16>(), 1..20)) {
         let root = TempDir::new().unwrap();
         let plain = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric);
-        prop_assume!(!units.iter().any(|unit| [b'.', b'_', b'-'].map(u16::from).contains(unit)));
+        prop_assume!(!units.iter().any(|unit| b"._-".map(u16::from).contains(unit)));
         let name: String = units.iter().map(|unit| plain(*unit).map_or(format!("~{unit:04X}"), String::from)).collect();
         let dir = root.path().join("--work--").join(name);
         fs::create_dir_all(&dir).unwrap();

@@ -47,7 +47,7 @@ async fn a_background_pass_that_could_not_use_the_database_is_made_again() {
     complaint.reached().await;
     std::fs::remove_file(f.database_folder()).unwrap();
     complaint.open();
-    tokio::time::timeout(Duration::from_secs(60), passes).await.unwrap().unwrap();
+    tokio::time::timeout(Duration::from_mins(1), passes).await.unwrap().unwrap();
 
     assert_eq!(f.host.notices.lock()[1], json!({ "kind": "import", "changed": 1 }));
 }

@@ -1,5 +1,6 @@
 //! What holds across the messages of one session.
 
+use std::assert_matches;
 use std::borrow::Cow;
 
 use dsh_local_feedback::dataset::redact::Redaction;
@@ -15,7 +16,7 @@ fn a_value_that_a_late_message_names_goes_from_the_earlier_ones() {
     let secret = Maker::new().make("[a-z0-9]{6}@\"[a-z0-9]{6}");
     let (early, late) = (format!("试试{secret}吧"), format!("password = '{secret}'"));
     let mut redactor = redactor();
-    assert!(matches!(redactor.text(&early), Cow::Borrowed(_)));
+    assert_matches!(redactor.text(&early), Cow::Borrowed(_));
     redactor.learn(&late);
     assert_eq!(redactor.text(&early), "试试<PASSWORD_1>吧");
     assert_eq!(redactor.text(&json!([secret]).to_string()), r#"["<PASSWORD_1>"]"#);

@@ -1,6 +1,5 @@
 //! The home folder, in each spelling that shells, JSON and URLs give it.
 
-use std::convert::Infallible;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -43,7 +42,7 @@ impl Homes {
     }
 
     fn compile(&self, path: &str) -> Option<Home> {
-        let Ok(home) = self.compiled.get_or_insert_with(path, || Ok::<_, Infallible>(Home::new(path)));
+        let Ok(home) = self.compiled.get_or_insert_with(path, || Ok::<_, !>(Home::new(path)));
         home
     }
 }

@@ -44,7 +44,7 @@ impl<'a> Line<'a> {
 
     /// The words of the comment that is the whole line.
     fn words(&self) -> impl Iterator<Item = &'a str> {
-        let comment = || str::from_utf8(self.bytes).ok()?.trim().strip_prefix("<!--")?.strip_suffix("-->");
+        let comment = || str::from_utf8(self.bytes).ok()?.trim().strip_circumfix("<!--", "-->");
         comment().unwrap_or_default().split_whitespace()
     }
 

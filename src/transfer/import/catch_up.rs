@@ -16,7 +16,7 @@ use crate::{Fault, Result};
 
 const MAX_UNSAVED_MARKS: usize = 1024;
 /// How long a storage back end that did not answer is left alone.
-const RETRY_AFTER: Duration = Duration::from_secs(60);
+const RETRY_AFTER: Duration = Duration::from_mins(1);
 
 /// What is remembered of past imports holds only for the store's epoch in which they were made.
 pub struct CatchUp {
