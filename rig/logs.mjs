@@ -1,14 +1,14 @@
 /** Session logs as they lie on disk, read without the host and without our package. */
 import { readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { decompress } from 'fzstd'
+import { zstdDecompressSync } from 'node:zlib'
 
 const LOG_NAME = /(^|\/)session(\.v\d+)?\.jsonl(\.zstd)?$/
 
 /** The header and the stored rows of a log file. On 0.1 one row can pack many chunk events. */
 export async function readLogFile(path, compressed = path.endsWith('.zstd')) {
   const bytes = await readFile(path)
-  const text = new TextDecoder().decode(compressed ? decompress(bytes) : bytes)
+  const text = new TextDecoder().decode(compressed ? zstdDecompressSync(bytes) : bytes)
   const [header, ...events] = text
     .split('\n')
     .filter(Boolean)

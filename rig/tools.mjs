@@ -3,7 +3,7 @@ import { execa } from 'execa'
 import which from 'which'
 import { cached, cacheRoot } from './cache.mjs'
 
-const PNPM = 'pnpm@11'
+const PNPM = 'pnpm@12'
 
 const onPath = (program) => which(program, { nothrow: true })
 
@@ -14,14 +14,6 @@ async function fromCondaForge(program, spec, remedy) {
     await execa('micromamba', ['create', '-y', '-p', join(prefix, 'env'), '-c', 'conda-forge', spec])
   })
   return join(folder, 'env/bin', program)
-}
-
-/** A Node that dsh runs on (22.19 or later, but not 23). */
-export async function hostNode() {
-  const node = await onPath('node')
-  const [major, minor] = (await execa(node, ['-p', 'process.versions.node'])).stdout.split('.').map(Number)
-  if (major >= 24 || (major === 22 && minor >= 19)) return node
-  return fromCondaForge('node', 'nodejs=24', 'dsh needs Node 22.19 or later: put one on PATH')
 }
 
 /** The path of actionlint. */
@@ -69,7 +61,7 @@ export async function firefox() {
   return process.env.FIREFOX_PATH || browser('firefox-esr', ['firefox'], remedy)
 }
 
-/** This process's environment without any dsh settings, and with the host's Node and pnpm first on PATH. */
+/** This process's environment without any dsh settings, and with this Node and pnpm first on PATH. */
 export async function toolEnvironment() {
   const pnpm = await cached('pnpm', (folder) => execa('npm', ['install', '--prefix', folder, PNPM]))
   const inherited = Object.entries(process.env).filter(
@@ -77,7 +69,7 @@ export async function toolEnvironment() {
   )
   return {
     ...Object.fromEntries(inherited),
-    PATH: [join(pnpm, 'node_modules/.bin'), dirname(await hostNode()), process.env.PATH].join(delimiter),
+    PATH: [join(pnpm, 'node_modules/.bin'), dirname(process.execPath), process.env.PATH].join(delimiter),
     pnpm_config_store_dir: join(cacheRoot, 'pnpm-store'),
     pnpm_config_update_notifier: 'false',
   }

@@ -33,7 +33,7 @@ function buildNative(flags) {
 }
 
 async function buildJavaScript() {
-  // CommonJS, so that the root loads by `require` as well as by `import` on every Node 20.
+  // CommonJS, so that the root loads by `require` as well as by `import`, in Jest too.
   const entryPoints = ['js/index.ts', 'js/api/testing.ts', 'js/cli.ts']
   await build({
     entryPoints,
@@ -42,7 +42,8 @@ async function buildJavaScript() {
     bundle: true,
     platform: 'node',
     format: 'cjs',
-    target: 'node20',
+    // The wheels of dsh 0.1.5 and 0.2 run plugins in a Node 24 of their own.
+    target: 'node24',
   })
   await buildBrowser()
 }

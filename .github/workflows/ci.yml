@@ -18,27 +18,26 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 24
+          node-version: 26
       # `npm test` fetches actionlint from conda-forge with it.
       - uses: mamba-org/setup-micromamba@v2
+      - run: rustup default 1.100 && rustup component add clippy rustfmt
       - uses: Swatinem/rust-cache@v2
       - run: npm test
 
   fast:
-    name: Fast tests, Node ${{ matrix.node }} on ${{ matrix.os }}
+    name: Fast tests on ${{ matrix.os }}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - { os: ubuntu-24.04, node: 20 }
-          - { os: macos-15, node: 24 }
-          - { os: windows-2025, node: 24 }
+        os: [ubuntu-24.04, macos-15, windows-2025]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: ${{ matrix.node }}
+          node-version: 26
+      - run: rustup default 1.100
       - uses: Swatinem/rust-cache@v2
       - run: npm run test:fast

@@ -33,7 +33,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 24
+          node-version: 26
+      - run: rustup default 1.100
       - uses: mlugg/setup-zig@v2
         if: endsWith(matrix.target, 'musl')
         with:
@@ -54,7 +55,7 @@ jobs:
       - name: Test the binary on Alpine
         if: endsWith(matrix.target, 'musl')
         run: >
-          docker run --rm --volume "$PWD:/package" --workdir /package node:24-alpine
+          docker run --rm --volume "$PWD:/package" --workdir /package node:26-alpine
           sh -c 'npm ci --ignore-scripts && npx vitest run --project addon lifetime formats round-trip queries datasets'
       - uses: actions/upload-artifact@v4
         with:
@@ -91,7 +92,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 24
+          node-version: 26
           registry-url: https://registry.npmjs.org
       - name: Check that the tag names this version
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"

@@ -160,7 +160,7 @@ test('no typed text is lost, no unseen note is replaced, and nothing unsaved sho
   const { service, host } = serviceForTest()
   stubBrowser()
 
-  const holds = fc.asyncProperty(steps, async (script) => {
+  const holds = fc.property(steps, async (script) => {
     const world = new World(service, host.createSession())
     for (const [name, ...args] of script) {
       await world[name](...args)

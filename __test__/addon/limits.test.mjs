@@ -16,8 +16,7 @@ test('an id may have 16 KiB, and a longer one is refused with the field and the 
 
 test('10,000 calls may wait, the next is refused at once, and all the others are answered', async () => {
   const { service, host } = serviceForTest()
-  let open
-  const gate = new Promise((resolve) => (open = resolve))
+  const { promise: gate, resolve: open } = Promise.withResolvers()
   host.locate = () => gate
   const codeOf = (call) => call.then(({ error }) => error.code).catch(({ code }) => code)
   const calls = Array.from({ length: 10_001 }, (_, index) =>

@@ -74,7 +74,7 @@ describe('filters', () => {
     const home = ratedHome()
     const records = await home.seed(variedRatings(300))
 
-    const agrees = fc.asyncProperty(anyFilter, fc.integer({ min: 7, max: 60 }), async (filter, limit) => {
+    const agrees = fc.property(anyFilter, fc.integer({ min: 7, max: 60 }), async (filter, limit) => {
       const wanted = records.filter((record) => meets(record, filter))
       expect(await allPages(home.ratings, { filter, limit })).toEqual(newestFirst(wanted))
 
@@ -118,7 +118,7 @@ describe('filters', () => {
       [{ workspace: '/code/app', rating: 'negative' }, 7],
     ]
     const limit = fc.integer({ min: 20, max: 200 })
-    await fc.assert(fc.asyncProperty(anyFilter, limit, agrees), { seed: 5, numRuns: 200, examples })
+    await fc.assert(fc.property(anyFilter, limit, agrees), { seed: 5, numRuns: 200, examples })
   })
 
   test.each([

@@ -114,7 +114,7 @@ test('`mentions` and `tool` equal a plain scan, while a log grows, is rewritten 
   const [turns, changes, filters] = [anyTurn, anyChange, anyFilter].map((item) =>
     fc.array(item, { minLength: 1, maxLength: 5 }),
   )
-  await fc.assert(fc.asyncProperty(turns, changes, filters, agrees), { seed: 12, numRuns: 60 })
+  await fc.assert(fc.property(turns, changes, filters, agrees), { seed: 12, numRuns: 60 })
   expect(outcomes).toEqual(new Set([true, false, 'note', 'request', 'answer', 'arguments', 'unsearched']))
 })
 

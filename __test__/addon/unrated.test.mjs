@@ -66,7 +66,7 @@ test('pages give each unrated turn once and newest first, whatever is forked, ra
     ).toEqual(unrated)
   }
   const steps = fc.array(anyStep, { minLength: 5, maxLength: 20 })
-  await fc.assert(fc.asyncProperty(steps, fc.integer({ min: 1, max: 4 }), agrees), { seed: 15, numRuns: 40 })
+  await fc.assert(fc.property(steps, fc.integer({ min: 1, max: 4 }), agrees), { seed: 15, numRuns: 40 })
 })
 
 function homeOfThreeSessions() {

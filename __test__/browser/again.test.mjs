@@ -212,8 +212,8 @@ describe.each(WEB_GENERATIONS)('trying again on dsh %s', (generation) => {
     const { host } = app
     const original = await conversation([])
     const { sessionId } = original
-    let release
-    host.model.script(new Promise((resolve) => (release = resolve)), { text: 'Two.' }, { text: 'Three.' })
+    const { promise: held, resolve: release } = Promise.withResolvers()
+    host.model.script(held, { text: 'Two.' }, { text: 'Three.' })
     for (const content of texts('First.', 'Second.', 'Third.')) {
       await callHost(host, 'session', 'prompt', {
         sessionId,

@@ -148,10 +148,8 @@ export function recordCalls(page) {
 
 /** Holds the page's calls of one Remote method until `release`. */
 export async function holdCalls(page, method) {
-  let release
-  let arrive
-  const released = new Promise((resolve) => (release = resolve))
-  const arrived = new Promise((resolve) => (arrive = resolve))
+  const { promise: released, resolve: release } = Promise.withResolvers()
+  const { promise: arrived, resolve: arrive } = Promise.withResolvers()
   await page.route(`**/api/${method}`, async (route) => {
     arrive()
     await released
@@ -165,8 +163,7 @@ export async function holdCalls(page, method) {
  * `sent` is the messages that the page sends about such streams, as a list that grows.
  */
 export async function holdStreams(page, method) {
-  let arrive
-  const arrived = new Promise((resolve) => (arrive = resolve))
+  const { promise: arrived, resolve: arrive } = Promise.withResolvers()
   const sent = []
   const isHeld = ({ streamId }) => sent.some((message) => message.streamId === streamId)
   await page.routeWebSocket('**/api/remote.mux', (socket) => {

@@ -1,4 +1,4 @@
-import { decompress } from 'fzstd'
+import { zstdDecompressSync } from 'node:zlib'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { fingerprint } from '../support/files.mjs'
 import { HOST_READS } from '../support/host-reads.mjs'
@@ -119,7 +119,7 @@ describe.each([
     test('an answer whose own bytes were damaged is refused, even if the log has grown since', async () => {
       const { host, session, log } = await placeLog()
       const asked = { ...session, messageIds: session.messageIds.slice(0, 1) }
-      const textOf = (record) => Buffer.from(plainLogs ? record : decompress(record))
+      const textOf = (record) => (plainLogs ? record : zstdDecompressSync(record))
       const own = log.records.findIndex((record) => textOf(record).includes(asked.messageIds[0]))
       log.reset(log.records.length - 1)
       expect(await byPlugin(host, asked)).toEqual({ found: asked.messageIds, hostReads: 0 })

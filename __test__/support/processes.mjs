@@ -11,18 +11,18 @@ export async function processForTest(home, options) {
   return service
 }
 
-// Node 20 has no SQLite of its own, and Python's is on every machine that can run the hosts.
 const SQL_SHELL = `
-import json, sqlite3, sys
-db = sqlite3.connect(sys.argv[1], isolation_level=None, timeout=10)
-for statement in sys.stdin:
-    print(json.dumps(db.execute(statement).fetchall()), flush=True)
-db.close()
+import { createInterface } from 'node:readline'
+import { DatabaseSync } from 'node:sqlite'
+using db = new DatabaseSync(process.argv[1], { timeout: 10_000, returnArrays: true })
+for await (const statement of createInterface(process.stdin)) {
+  console.log(JSON.stringify(db.prepare(statement).all()))
+}
 `
 
 /** Somebody else's program with a database open. `run` takes statements and gives the last one's rows. */
 export function otherProgram(path) {
-  const shell = execa(process.platform === 'win32' ? 'python' : 'python3', ['-c', SQL_SHELL, path])
+  const shell = execa(process.execPath, ['--input-type=module', '--eval', SQL_SHELL, path])
   const replies = createInterface(shell.stdout)[Symbol.asyncIterator]()
   const close = () => {
     shell.stdin.end()
