@@ -7,29 +7,23 @@ const PNPM = 'pnpm@12'
 
 const onPath = (program) => which(program, { nothrow: true })
 
-async function fromCondaForge(program, spec, remedy) {
+/** The path of a program: the one on PATH, else conda-forge's package of that name. */
+async function tool(program) {
+  const found = await onPath(program)
+  if (found) return found
   const folder = await cached(program, async (prefix) => {
-    if (!(await onPath('micromamba'))) throw new Error(`${remedy}, or install micromamba to have it fetched.`)
-    console.error(`Installing ${spec} from conda-forge into .cache/`)
-    await execa('micromamba', ['create', '-y', '-p', join(prefix, 'env'), '-c', 'conda-forge', spec])
+    if (!(await onPath('micromamba'))) {
+      throw new Error(`Put ${program} on PATH, or install micromamba to have it fetched.`)
+    }
+    console.error(`Installing ${program} from conda-forge into .cache/`)
+    await execa('micromamba', ['create', '-y', '-p', join(prefix, 'env'), '-c', 'conda-forge', program])
   })
   return join(folder, 'env/bin', program)
 }
 
-/** The path of actionlint. */
-export async function actionlint() {
-  return (await onPath('actionlint')) ?? fromCondaForge('actionlint', 'actionlint', 'Put actionlint on PATH')
-}
-
-/** The path of the zstd command. */
-export async function zstd() {
-  return (await onPath('zstd')) ?? fromCondaForge('zstd', 'zstd', 'Put zstd on PATH')
-}
-
-/** The path of strace. */
-export async function strace() {
-  return (await onPath('strace')) ?? fromCondaForge('strace', 'strace', 'Put strace on PATH')
-}
+export const actionlint = () => tool('actionlint')
+export const strace = () => tool('strace')
+export const zstd = () => tool('zstd')
 
 /** The first of `names` that is on PATH, else Debian's package `name` when we may install it. */
 async function browser(name, names, remedy) {
@@ -63,7 +57,7 @@ export async function firefox() {
 
 /** This process's environment without any dsh settings, and with this Node and pnpm first on PATH. */
 export async function toolEnvironment() {
-  const pnpm = await cached('pnpm', (folder) => execa('npm', ['install', '--prefix', folder, PNPM]))
+  const pnpm = await cached(PNPM, (folder) => execa('npm', ['install', '--prefix', folder, PNPM]))
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(DSH_|DEEPSEEK_|OTEL_|NODE_(OPTIONS|ENV|PATH)$)/.test(name),
   )
